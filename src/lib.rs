@@ -45,6 +45,7 @@ mod model;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod select;
+mod setters;
 #[cfg(feature = "table")]
 pub mod table;
 mod train;

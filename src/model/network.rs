@@ -8,6 +8,7 @@ use super::settings::{DivideBy, ErrorUnits, ScaleOn, Settings};
 use crate::data::{Divide, Process, Scaler, Schema, Split, SplitPolicy};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Init, Transfer};
+use crate::setters::setters;
 use crate::train::{Defaults, Trainer};
 
 /// A neural network: its layers, scaling, weights and training options.
@@ -43,61 +44,49 @@ pub struct Network {
     pub(super) misuse: Option<(&'static str, String)>,
 }
 
-/// Setters that only store their argument.
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($argument:ident: $type:ty) = $value:expr;)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(mut self, $argument: $type) -> Self {
-            self.settings.$name = $value;
-            self
-        }
-    )*};
-}
-
 /// # Options
 impl Network {
     setters! {
         /// The training algorithm and its options. The default is [`trainlm`](crate::trainlm).
-        trainer(trainer: impl Into<Trainer>) = trainer.into();
+        trainer(trainer: impl Into<Trainer>) => settings.trainer = trainer.into();
         /// The measure of error. The default is the mean squared error.
-        performance(performance: Performance) = performance;
+        performance(performance: Performance) => settings.performance = performance;
         /// Trains on (1 − `ratio`) · error + `ratio` · mean(w²), with the error in training units.
         /// The ratio is from 0, the default, to below 1.
-        regularization(ratio: f64) = ratio;
+        regularization(ratio: f64) => settings.regularization = ratio;
         /// A factor on the loss of each class's samples, on top of any error weights. It applies
         /// to the record's performance in every set, but not to its scores.
-        class_weights(weights: ClassWeights) = Some(weights);
+        class_weights(weights: ClassWeights) => settings.class_weights = Some(weights);
         /// The training units. The default is `Normalized`, and MATLAB's is `User`.
-        error_units(units: ErrorUnits) = Some(units);
+        error_units(units: ErrorUnits) => settings.error_units = Some(units);
         /// How samples are divided. The default is 70/15/15: at random, class by class for a
         /// classifier, or in blocks for a series. MATLAB's is always at random.
         #[doc(alias = "divideFcn")]
-        divide(rule: Divide) = Some(rule);
+        divide(rule: Divide) => settings.divide = Some(rule);
         /// Whether a series is divided by time, the default, or by whole recordings.
-        divide_by(unit: DivideBy) = unit;
+        divide_by(unit: DivideBy) => settings.divide_by = unit;
         /// How a closed loop is trained. MATLAB's default is [`ClosedLoop::DIRECT`].
-        closed_loop(recipe: ClosedLoop) = Some(recipe);
+        closed_loop(recipe: ClosedLoop) => settings.closed_loop = Some(recipe);
         /// The details of dividing. The default is `Stable`.
-        split_policy(policy: SplitPolicy) = Some(policy);
+        split_policy(policy: SplitPolicy) => settings.split_policy = Some(policy);
         /// The processing of inputs, from the next configuration on. The default is
         /// `[removeconstantrows(), mapminmax()]`, and `[]` switches it off.
         #[doc(alias = "processFcns")]
-        input_processing(processes: impl Into<Vec<Process>>) = processes.into();
+        input_processing(processes: impl Into<Vec<Process>>) => settings.input_processing = processes.into();
         /// The same for targets. By default they are mapped onto the output function's range.
-        output_processing(processes: impl Into<Vec<Process>>) = Some(processes.into());
+        output_processing(processes: impl Into<Vec<Process>>) => settings.output_processing = Some(processes.into());
         /// The samples that scaling is fitted on. The default is `Training`, and MATLAB's is `All`.
-        scale_on(samples: ScaleOn) = Some(samples);
+        scale_on(samples: ScaleOn) => settings.scale_on = Some(samples);
         /// How first weights are drawn. The default is Nguyen-Widrow, with factors of 0.1 on the
         /// output layer and 0.2 on feedback; MATLAB's has factors of 1. For
         /// [`patternnet`](super::patternnet) on scaled inputs, ours is `Glorot`.
         #[doc(alias = "initFcn")]
-        initializer(init: Init) = Some(init);
+        initializer(init: Init) => settings.initializer = Some(init);
         /// The most threads to use. The default is all of rayon's pool. Results do not depend on it.
-        threads(threads: usize) = Some(threads);
+        threads(threads: usize) => settings.threads = Some(threads);
         /// The most bytes that the linear system of `trainlm` or `trainbr` may take, at about 32
         /// for each squared weight count, or the matrix of `trainbfg`, at 8. The default is 4 GB, or some 11,000 weights.
-        memory_limit(bytes: u64) = bytes;
+        memory_limit(bytes: u64) => settings.memory_limit = bytes;
     }
 
     /// Gives every option that is not set MATLAB's default, whatever the order of the calls.

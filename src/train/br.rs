@@ -10,6 +10,7 @@ use super::trainer::{Defaults, Trainer};
 use crate::derivative::Objective;
 use crate::error::Result;
 use crate::kernel::dot;
+use crate::setters::setters;
 
 /// The options that are particular to [`trainbr`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,11 +47,9 @@ pub fn trainbr() -> Trainer<Br> {
 }
 
 impl Trainer<Br> {
-    /// Which epoch's weights to return. The default is `Last`, and MATLAB's is `LowestError`.
-    #[must_use]
-    pub fn keep(mut self, keep: Keep) -> Self {
-        self.method.keep = Some(keep);
-        self
+    setters! {
+        /// Which epoch's weights to return. The default is `Last`, and MATLAB's is `LowestError`.
+        keep(keep: Keep) => method.keep = Some(keep);
     }
 }
 

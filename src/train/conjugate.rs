@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::line_search::{Directions, LineSearch, Secant};
 use super::trainer::Trainer;
 use crate::kernel::{add_scaled, dot};
+use crate::setters::setters;
 
 /// The options of [`traincgf`], [`traincgp`] and [`traincgb`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,11 +52,11 @@ fn conjugate(formula: Conjugacy) -> Trainer<Conjugate> {
 }
 
 impl Trainer<Conjugate> {
-    method_setters! {
+    setters! {
         /// See [`LineSearch::decrease`].
-        decrease(share: f64) => search.decrease = share;
+        decrease(share: f64) => method.search.decrease = share;
         /// See [`LineSearch::curvature`]. The default is 0.1.
-        curvature(share: f64) => search.curvature = share;
+        curvature(share: f64) => method.search.curvature = share;
     }
 }
 

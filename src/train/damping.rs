@@ -8,6 +8,7 @@ use super::trainer::{Defaults, Trainer};
 use crate::derivative::{GaussNewton, Objective, Precision};
 use crate::error::{Result, require};
 use crate::kernel::dot;
+use crate::setters::setters;
 
 /// μ never falls below this, so that it can always grow again.
 const SMALLEST_MU: f64 = 1e-20;
@@ -31,41 +32,19 @@ pub struct Damping {
 }
 
 impl<M: AsMut<Damping>> Trainer<M> {
-    /// The damping of the first step, in training units. It must be above 0.
-    #[must_use]
-    pub fn mu(mut self, mu: f64) -> Self {
-        self.method.as_mut().mu = Some(mu);
-        self
-    }
-
-    /// Multiplies μ by this after an accepted step, as MATLAB does (by 0.1), in place of the
-    /// gain-ratio rule. It must be between 0 and 1.
-    #[must_use]
-    pub fn mu_dec(mut self, factor: f64) -> Self {
-        self.method.as_mut().mu_dec = Some(factor);
-        self
-    }
-
-    /// Multiplies μ by this after a rejected step, as MATLAB does (by 10), in place of the
-    /// gain-ratio rule. It must be at least 1.001.
-    #[must_use]
-    pub fn mu_inc(mut self, factor: f64) -> Self {
-        self.method.as_mut().mu_inc = Some(factor);
-        self
-    }
-
-    /// Stops when no damping up to this lowers the error. The default is 1e10.
-    #[must_use]
-    pub fn mu_max(mut self, mu_max: f64) -> Self {
-        self.method.as_mut().mu_max = Some(mu_max);
-        self
-    }
-
-    /// The arithmetic of JᵀJ. The default is `Mixed`, and MATLAB's is `Double`.
-    #[must_use]
-    pub fn precision(mut self, precision: Precision) -> Self {
-        self.method.as_mut().precision = Some(precision);
-        self
+    setters! {
+        /// The damping of the first step, in training units. It must be above 0.
+        mu(mu: f64) => method.as_mut().mu = Some(mu);
+        /// Multiplies μ by this after an accepted step, as MATLAB does (by 0.1), in place of the
+        /// gain-ratio rule. It must be between 0 and 1.
+        mu_dec(factor: f64) => method.as_mut().mu_dec = Some(factor);
+        /// Multiplies μ by this after a rejected step, as MATLAB does (by 10), in place of the
+        /// gain-ratio rule. It must be at least 1.001.
+        mu_inc(factor: f64) => method.as_mut().mu_inc = Some(factor);
+        /// Stops when no damping up to this lowers the error. The default is 1e10.
+        mu_max(mu_max: f64) => method.as_mut().mu_max = Some(mu_max);
+        /// The arithmetic of JᵀJ. The default is `Mixed`, and MATLAB's is `Double`.
+        precision(precision: Precision) => method.as_mut().precision = Some(precision);
     }
 }
 

@@ -8,6 +8,7 @@ use super::stop::Stop;
 use super::trainer::Trainer;
 use crate::derivative::Objective;
 use crate::error::{Result, require};
+use crate::setters::setters;
 
 /// The options of [`traingd`], [`traingdm`], [`traingda`] and [`traingdx`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,20 +48,20 @@ pub fn traingdx() -> Trainer<Descent> {
 }
 
 impl Trainer<Descent> {
-    method_setters! {
+    setters! {
         /// The first learning rate, in training units. The default is 0.01.
-        lr(rate: f64) => lr = rate;
+        lr(rate: f64) => method.lr = rate;
         /// The momentum, from 0 to below 1.
-        mc(share: f64) => mc = share;
+        mc(share: f64) => method.mc = share;
         /// Whether the rate adapts. Only then do the next three options apply.
-        adaptive(adaptive: bool) => adaptive = adaptive;
+        adaptive(adaptive: bool) => method.adaptive = adaptive;
         /// Multiplies the rate after a step that lowers the error. The default is 1.05.
-        lr_inc(factor: f64) => lr_inc = factor;
+        lr_inc(factor: f64) => method.lr_inc = factor;
         /// Multiplies the rate after a discarded step. The default is 0.7.
-        lr_dec(factor: f64) => lr_dec = factor;
+        lr_dec(factor: f64) => method.lr_dec = factor;
         /// A step that multiplies the error by more is discarded, and the momentum with it. The
         /// default is 1.04.
-        max_perf_inc(factor: f64) => max_perf_inc = factor;
+        max_perf_inc(factor: f64) => method.max_perf_inc = factor;
     }
 }
 

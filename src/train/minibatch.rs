@@ -10,6 +10,7 @@ use super::update::{RateSchedule, SampleOrder, Shuffle, Solver, UpdateRule, Upda
 use crate::derivative::{Batches, Objective};
 use crate::error::{Error, Result, require};
 use crate::kernel::add_scaled;
+use crate::setters::setters;
 
 /// The options of [`trainadam`], [`trainsgdm`] and [`trainrmsprop`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -66,23 +67,23 @@ fn minibatch(solver: Solver, lr: f64) -> Trainer<Minibatch> {
 }
 
 impl Trainer<Minibatch> {
-    method_setters! {
+    setters! {
         /// The first learning rate, in training units.
-        lr(rate: f64) => lr = rate;
+        lr(rate: f64) => method.lr = rate;
         /// The samples in a batch, from 1 up.
-        batch_size(samples: usize) => batch_size = Some(samples);
+        batch_size(samples: usize) => method.batch_size = Some(samples);
         /// Takes one step an epoch, on all the training samples.
-        full_batch() => batch_size = None;
+        full_batch() => method.batch_size = None;
         /// How the rate changes. By default it is constant.
-        schedule(schedule: RateSchedule) => schedule = schedule;
+        schedule(schedule: RateSchedule) => method.schedule = schedule;
         /// When the samples are shuffled. The default is before every epoch.
-        shuffle(shuffle: Shuffle) => shuffle = shuffle;
+        shuffle(shuffle: Shuffle) => method.shuffle = shuffle;
         /// See [`UpdateRule::momentum`].
-        momentum(share: f64) => rule.momentum = share;
+        momentum(share: f64) => method.rule.momentum = share;
         /// See [`UpdateRule::decay`]. [`trainsgdm`] has no use for it.
-        decay(share: f64) => rule.decay = share;
+        decay(share: f64) => method.rule.decay = share;
         /// See [`UpdateRule::epsilon`]. [`trainsgdm`] has no use for it.
-        epsilon(epsilon: f64) => rule.epsilon = epsilon;
+        epsilon(epsilon: f64) => method.rule.epsilon = epsilon;
     }
 }
 

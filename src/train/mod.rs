@@ -1,17 +1,5 @@
 //! One training loop, and a small file for each algorithm.
 
-/// Setters of a trainer that only store their argument in its method's options.
-macro_rules! method_setters {
-    ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty)?) => $($field:ident).+ = $value:expr;)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(mut self $(, $argument: $type)?) -> Self {
-            self.method.$($field).+ = $value;
-            self
-        }
-    )*};
-}
-
 mod algorithm;
 mod br;
 mod conjugate;

@@ -9,6 +9,7 @@ use super::trainer::Trainer;
 use crate::error::{Error, Result};
 use crate::kernel::simd::with_simd;
 use crate::kernel::{add_scaled, dot};
+use crate::setters::setters;
 
 /// The options of [`trainbfg`], [`trainlbfgs`] and [`trainoss`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,13 +39,13 @@ pub fn trainoss() -> Trainer<QuasiNewton> {
 }
 
 impl Trainer<QuasiNewton> {
-    method_setters! {
+    setters! {
         /// Remembers only this many steps, each of 16 bytes for every weight.
-        memory(steps: usize) => memory = Some(steps);
+        memory(steps: usize) => method.memory = Some(steps);
         /// See [`LineSearch::decrease`].
-        decrease(share: f64) => search.decrease = share;
+        decrease(share: f64) => method.search.decrease = share;
         /// See [`LineSearch::curvature`]. The default is 0.9, and 0.1 for [`trainoss`].
-        curvature(share: f64) => search.curvature = share;
+        curvature(share: f64) => method.search.curvature = share;
     }
 }
 

@@ -7,6 +7,7 @@ use super::stop::Stop;
 use super::trainer::Trainer;
 use crate::derivative::Objective;
 use crate::error::{Result, require};
+use crate::setters::setters;
 
 /// A step size never falls below this, so that it can always grow again.
 const SMALLEST_STEP: f64 = 1e-20;
@@ -32,15 +33,15 @@ pub fn trainrp() -> Trainer<Rprop> {
 }
 
 impl Trainer<Rprop> {
-    method_setters! {
+    setters! {
         /// The first step of each weight. The default is 0.07.
-        delta0(size: f64) => delta0 = size;
+        delta0(size: f64) => method.delta0 = size;
         /// Multiplies a step while its derivative keeps its sign. The default is 1.2.
-        delt_inc(factor: f64) => delt_inc = factor;
+        delt_inc(factor: f64) => method.delt_inc = factor;
         /// Multiplies a step when the sign changes. The default is 0.5.
-        delt_dec(factor: f64) => delt_dec = factor;
+        delt_dec(factor: f64) => method.delt_dec = factor;
         /// The largest step. The default is 50.
-        deltamax(size: f64) => deltamax = size;
+        deltamax(size: f64) => method.deltamax = size;
     }
 }
 

@@ -8,6 +8,7 @@ use super::trainer::Trainer;
 use crate::derivative::Objective;
 use crate::error::{Result, require};
 use crate::kernel::dot;
+use crate::setters::setters;
 
 /// The options that are particular to [`trainscg`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,11 +36,11 @@ impl Default for Scg {
 }
 
 impl Trainer<Scg> {
-    method_setters! {
+    setters! {
         /// The length of the probe that measures curvature. The default is 5e-5.
-        sigma(sigma: f64) => sigma = sigma;
+        sigma(sigma: f64) => method.sigma = sigma;
         /// The first damping of that curvature. The default is 5e-7.
-        lambda(lambda: f64) => lambda = lambda;
+        lambda(lambda: f64) => method.lambda = lambda;
     }
 }
 

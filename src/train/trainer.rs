@@ -20,6 +20,7 @@ use super::run::Objectives;
 use super::scg::{Scg, ScgState};
 use super::stop::Stop;
 use crate::error::{Error, Result, require};
+use crate::setters::setters;
 
 /// Whose value an option takes when it is not set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,42 +116,20 @@ impl<M> Trainer<M> {
         Self { method, limits: Limits::default() }
     }
 
-    /// The most epochs to run. The default is 1000.
-    #[must_use]
-    pub fn epochs(mut self, epochs: usize) -> Self {
-        self.limits.epochs = epochs;
-        self
-    }
-
-    /// Stops when the training performance, in the user's units, is at most this. The default is 0.
-    #[must_use]
-    pub fn goal(mut self, goal: f64) -> Self {
-        self.limits.goal = goal;
-        self
-    }
-
-    /// Stops at the end of the epoch in which this time runs out. By default there is no limit.
-    #[must_use]
-    pub fn time(mut self, time: Duration) -> Self {
-        self.limits.time = Some(time.as_secs_f64());
-        self
-    }
-
-    /// Stops when the length of the gradient, in training units, is at most this.
-    #[must_use]
-    pub fn min_grad(mut self, min_grad: f64) -> Self {
-        self.limits.min_grad = Some(min_grad);
-        self
-    }
-
-    /// Stops when the validation error has been above its best for this many epochs. With 0 there
-    /// is no validation, and its samples are trained on.
-    ///
-    /// The default is 6 for `trainlm`, 0 for `trainbr` and 50 for the others, where MATLAB's is 6.
-    #[must_use]
-    pub fn max_fail(mut self, epochs: usize) -> Self {
-        self.limits.max_fail = Some(epochs);
-        self
+    setters! {
+        /// The most epochs to run. The default is 1000.
+        epochs(epochs: usize) => limits.epochs = epochs;
+        /// Stops when the training performance, in the user's units, is at most this. The default is 0.
+        goal(goal: f64) => limits.goal = goal;
+        /// Stops at the end of the epoch in which this time runs out. By default there is no limit.
+        time(time: Duration) => limits.time = Some(time.as_secs_f64());
+        /// Stops when the length of the gradient, in training units, is at most this.
+        min_grad(min_grad: f64) => limits.min_grad = Some(min_grad);
+        /// Stops when the validation error has been above its best for this many epochs. With 0 there
+        /// is no validation, and its samples are trained on.
+        ///
+        /// The default is 6 for `trainlm`, 0 for `trainbr` and 50 for the others, where MATLAB's is 6.
+        max_fail(epochs: usize) => limits.max_fail = Some(epochs);
     }
 }
 
