@@ -12,7 +12,7 @@ use crate::data::random::{Purpose, Random};
 use crate::error::{Error, Result};
 use crate::graph::Init;
 use crate::model::{Network, TrainOptions};
-use crate::train::{Epoch, Observer, Outcome, Record, Trainer, trainlm};
+use crate::train::{Epoch, Observer, Outcome, Record, Stop, Trainer, trainlm};
 
 /// Small weights keep the units nearly linear, so training starts out as for a linear model.
 const GENTLE: Init = Init::Uniform(0.3);
@@ -92,7 +92,7 @@ impl Network {
         let default = if autonomous { 1 } else { usize::MAX };
         let stage = Stage::new(self, job, runs, recipe.horizon.unwrap_or(default))?;
 
-        // Once cancelled, every later stage stops at its epoch 0.
+        // Once cancelled, the last stage stops at its epoch 0.
         let mut flow = ControlFlow::Continue(());
         let mut observer = |epoch: &Epoch| {
             flow?;
@@ -105,28 +105,24 @@ impl Network {
             let shorter =
                 HORIZONS.into_iter().filter(|&horizon| 2 * horizon <= stage.longest_run());
             let growing: Vec<_> = shorter.chain([usize::MAX; 2]).collect();
+            let mut interrupted = false;
             for (index, weights) in self.starting_weights()?.take(recipe.starts).enumerate() {
                 // A decay from the outset suits few, noisy steps, but can hold a plant to its linear model.
                 let mut restraint = Restraint::NONE;
                 if index % 4 == 1 || stage.longest_run() == 1 {
                     restraint = stage.cut(1).restraint(&weights, restraint)?;
                 }
-                self.lead_up(
-                    &stage,
-                    &growing,
-                    Candidate { weights, restraint },
-                    &mut best,
-                    &mut observer,
-                )?;
+                let start = Candidate { weights, restraint };
+                interrupted = self.lead_up(&stage, &growing, start, &mut best, &mut observer)?;
+                if interrupted {
+                    break;
+                }
             }
-            // The winner's decay is left to settle.
-            self.lead_up(
-                &stage,
-                &[usize::MAX; 5],
-                best.candidate.clone(),
-                &mut best,
-                &mut observer,
-            )?;
+            if !interrupted {
+                // The winner's decay is left to settle.
+                let winner = best.candidate.clone();
+                self.lead_up(&stage, &[usize::MAX; 5], winner, &mut best, &mut observer)?;
+            }
         }
         let Candidate { weights, restraint } = best.candidate;
         stage.train(&self.settings.trainer, weights, restraint, true, &mut observer)
@@ -144,6 +140,7 @@ impl Network {
     }
 
     /// Trains briefly at each of the `horizons` in turn, and offers each result to `best`.
+    /// True if the observer or the clock stopped it.
     fn lead_up(
         &self,
         last: &Stage,
@@ -151,7 +148,7 @@ impl Network {
         mut candidate: Candidate,
         best: &mut Best,
         observer: &mut Observer,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let own = self.settings.trainer;
         let (trainer, epochs) = if own.linearizes() {
             // Each stage starts near a minimum, so it needs little damping.
@@ -162,25 +159,23 @@ impl Network {
         let trainer = trainer.epochs(own.limits.epochs.min(epochs));
 
         for stage in horizons.iter().map(|&horizon| last.cut(horizon)) {
-            let weights = match stage.train(
-                &trainer,
-                candidate.weights,
-                candidate.restraint,
-                false,
-                observer,
-            ) {
-                // Weights that were good for a short run may overflow on a longer one.
-                Err(Error::StartOverflows) => break,
-                outcome => outcome?.weights,
-            };
-            candidate =
-                Candidate { restraint: stage.restraint(&weights, candidate.restraint)?, weights };
+            let Candidate { weights, restraint } = candidate;
+            let Outcome { weights, stop, .. } =
+                match stage.train(&trainer, weights, restraint, false, observer) {
+                    // Weights that were good for a short run may overflow on a longer one.
+                    Err(Error::StartOverflows) => break,
+                    outcome => outcome?,
+                };
+            candidate = Candidate { restraint: stage.restraint(&weights, restraint)?, weights };
             let error = candidate.error(last);
             if error < best.error {
                 *best = Best { candidate: candidate.clone(), error };
             }
+            if matches!(stop, Stop::Cancelled | Stop::Time { .. }) {
+                return Ok(true);
+            }
         }
-        Ok(())
+        Ok(false)
     }
 }
 
