@@ -84,7 +84,7 @@ pub fn dividetrain() -> Divide {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SplitPolicy {
-    /// Training again keeps the split. Unusable samples are set aside first, and fewer than
+    /// Training again keeps the split, also if samples are added at the end. Unusable samples are set aside first, and fewer than
     /// ten samples all train.
     Stable,
     /// Each training draws a new split, of any size. Unusable samples take up places in it, and

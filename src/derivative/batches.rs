@@ -1,10 +1,11 @@
 //! The gradient on any few samples of a set.
 
-use super::{Blocks, Criterion, Feedforward, Objective};
+use super::{Blocks, Criterion, Feedforward, Objective, Stored};
 use crate::graph::Plan;
 
 /// A copy of a set with each sample's values side by side, from which batches are gathered.
 pub(crate) struct Batches<'a> {
+    stored: Stored,
     table: Vec<f64>,
     size: usize,
     /// For a whole batch, and for the samples that are left over.
@@ -20,10 +21,11 @@ impl<'a> Batches<'a> {
         threads: Option<usize>,
     ) -> Self {
         let objectives = [size, set.samples % size].map(|samples| {
-            let blocks = Blocks::new(plan, samples, set.weighted, false, |_| {});
+            let blocks =
+                Blocks::new(plan, set.stored.part(0..samples), set.weighted, false, |_| {});
             Feedforward::new(plan, blocks, criterion.clone(), 0, threads)
         });
-        Self { table: set.table(plan), size, objectives }
+        Self { stored: set.stored.clone(), table: set.table(plan), size, objectives }
     }
 
     pub fn size(&self) -> usize {
@@ -34,7 +36,7 @@ impl<'a> Batches<'a> {
     /// They are a whole batch or else what is left over.
     pub fn gradient(&mut self, picked: &[usize], weights: &[f64], gradient: &mut [f64]) -> f64 {
         let objective = &mut self.objectives[usize::from(picked.len() < self.size)];
-        objective.blocks_mut().gather(&self.table, picked);
+        objective.blocks_mut().gather((&self.stored, &self.table), picked);
         objective.gradient(weights, gradient).training
     }
 }

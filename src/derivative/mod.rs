@@ -19,7 +19,7 @@ mod tests;
 mod through_time;
 
 pub(crate) use batches::Batches;
-pub(crate) use blocks::{BlockMut, Blocks};
+pub(crate) use blocks::{BlockMut, Blocks, Stored};
 pub(crate) use criterion::{Criterion, Errors, Loss};
 pub(crate) use feedforward::Feedforward;
 pub(crate) use recurrent::{Recurrent, Sequence, hold_missing};

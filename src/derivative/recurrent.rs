@@ -48,11 +48,20 @@ impl Sequence {
         }
     }
 
-    /// Computes the tape's present step as the one at `row`.
+    /// Runs over `rows` from the tape's state. `visit` sees each row as the tape's present step.
     #[inline(always)]
-    pub fn step(&self, plan: &Plan, engine: &mut Engine, tape: &mut Tape, row: usize) {
-        tape.past_mut(0)[1..plan.given].copy_from_slice(row_of(&self.inputs, row));
-        engine.step(plan, tape);
+    pub fn run(
+        &self,
+        (plan, engine, tape): (&Plan, &mut Engine, &mut Tape),
+        rows: Range<usize>,
+        mut visit: impl FnMut(usize, &Tape),
+    ) {
+        for row in rows {
+            tape.past_mut(0)[1..plan.given].copy_from_slice(row_of(&self.inputs, row));
+            engine.step(plan, tape);
+            visit(row, tape);
+            tape.advance();
+        }
     }
 
     /// The output, target and weight of each target of `set` at `row`.
@@ -136,16 +145,15 @@ impl<'a> Recurrent<'a> {
             (vec![0.0; self.plan.output().units], 0.0, f64::MIN_POSITIVE);
         for run in &self.runs {
             self.sequence.start(self.plan, &mut self.tape, run.start);
-            for row in run.clone() {
-                self.sequence.step(self.plan, &mut self.engine, &mut self.tape, row);
-                let outputs = &self.tape.past(0)[self.plan.output().outputs()];
+            let machine = (self.plan, &mut self.engine, &mut self.tape);
+            self.sequence.run(machine, run.clone(), |row, tape| {
+                let outputs = tape.outputs(self.plan);
                 for (o, target, weight) in self.sequence.scored(self.set, row) {
                     let error = self.criterion.root_and_residual(o, weight, outputs[o], target).1;
                     products += error * std::mem::replace(&mut previous[o], error);
                     squares += error * error;
                 }
-                self.tape.advance();
-            }
+            });
         }
         products / squares
     }
@@ -163,14 +171,12 @@ impl<'a> Recurrent<'a> {
 
     /// Runs over `rows` from the tape's state, adding each output's loss to `sums`.
     fn forward(&mut self, rows: Range<usize>, sums: &mut [f64]) {
-        for row in rows {
-            self.sequence.step(self.plan, &mut self.engine, &mut self.tape, row);
-            let outputs = &self.tape.past(0)[self.plan.output().outputs()];
+        self.sequence.run((self.plan, &mut self.engine, &mut self.tape), rows, |row, tape| {
+            let outputs = tape.outputs(self.plan);
             for (o, target, weight) in self.sequence.scored(self.set, row) {
                 sums[o] += weight * self.criterion.losses[o].value(outputs[o], target);
             }
-            self.tape.advance();
-        }
+        });
     }
 
     /// Backpropagates through one run, a stretch at a time from its end. Only the state at the start
@@ -196,14 +202,10 @@ impl<'a> Recurrent<'a> {
             adjoints.begin_stretch(self.plan, rows.len());
             for row in rows.rev() {
                 self.tape.retreat();
-                let outputs = &self.tape.past(0)[self.plan.output().outputs()];
+                let outputs = self.tape.outputs(self.plan);
                 let seeds = self.sequence.scored(self.set, row).map(|(o, target, weight)| {
-                    (
-                        o,
-                        -2.0 * weight
-                            * self.criterion.training[o]
-                            * self.criterion.losses[o].descent(outputs[o], target),
-                    )
+                    let descent = self.criterion.losses[o].descent(outputs[o], target);
+                    (o, -2.0 * weight * self.criterion.training[o] * descent)
                 });
                 adjoints.step_back(self.plan, &self.engine, &self.tape, seeds);
             }
@@ -217,17 +219,16 @@ impl<'a> Recurrent<'a> {
         for run in &self.runs {
             self.sequence.start(self.plan, &mut self.tape, run.start);
             tangents.begin_run();
-            for row in run.clone() {
-                self.sequence.step(self.plan, &mut self.engine, &mut self.tape, row);
-                tangents.step(self.plan, weights, &self.tape);
-                let outputs = &self.tape.past(0)[self.plan.output().outputs()];
+            let machine = (self.plan, &mut self.engine, &mut self.tape);
+            self.sequence.run(machine, run.clone(), |row, tape| {
+                tangents.step(self.plan, weights, tape);
+                let outputs = tape.outputs(self.plan);
                 for (o, target, weight) in self.sequence.scored(self.set, row) {
                     let (root, residual) =
                         self.criterion.root_and_residual(o, weight, outputs[o], target);
                     visit(root, &tangents, o, residual);
                 }
-                self.tape.advance();
-            }
+            });
         }
     }
 }

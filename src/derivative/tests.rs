@@ -121,26 +121,32 @@ impl Case {
         }
         let weighted = sequence.weights.is_some() || sequence.targets.iter().any(|t| t.is_nan());
         let (samples, mut first) = (sequence.inputs.nrows(), 0);
-        let blocks = Blocks::new(plan, samples, weighted, samples % 20 == 0, |block| {
-            for (n, row) in (first..samples).take(128).enumerate() {
-                block
-                    .inputs
-                    .iter_mut()
-                    .zip(sequence.inputs.row(row))
-                    .for_each(|(to, &x)| to[n] = x);
-                block
-                    .targets
-                    .iter_mut()
-                    .zip(sequence.targets.row(row))
-                    .for_each(|(to, t)| to[n] = t.max(0.0));
-                block
-                    .weights
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(o, to)| to[n] = self.weight(row, o));
-            }
-            first += 128;
-        });
+        let blocks = Blocks::new(
+            plan,
+            super::Stored::Inputs(samples),
+            weighted,
+            samples % 20 == 0,
+            |block| {
+                for (n, row) in (first..samples).take(128).enumerate() {
+                    block
+                        .inputs
+                        .iter_mut()
+                        .zip(sequence.inputs.row(row))
+                        .for_each(|(to, &x)| to[n] = x);
+                    block
+                        .targets
+                        .iter_mut()
+                        .zip(sequence.targets.row(row))
+                        .for_each(|(to, t)| to[n] = t.max(0.0));
+                    block
+                        .weights
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(o, to)| to[n] = self.weight(row, o));
+                }
+                first += 128;
+            },
+        );
         let targets = sequence
             .targets
             .indexed_iter()

@@ -4,6 +4,7 @@ mod delays;
 mod init;
 mod plan;
 mod tape;
+mod taps;
 mod topology;
 mod transfer;
 
@@ -12,6 +13,7 @@ pub use init::Init;
 pub(crate) use init::first_weights;
 pub(crate) use plan::{Feed, Plan, PlanLayer, Shape};
 pub(crate) use tape::{Engine, Tape};
+pub(crate) use taps::Taps;
 pub use topology::{Graph, Layer, Link, Loop, Source};
 pub(crate) use transfer::SMALLEST_COMPLEMENT;
 pub use transfer::Transfer;

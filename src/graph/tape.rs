@@ -36,6 +36,12 @@ impl Tape {
         &mut self.values[(self.now - delay) * self.slots..][..self.slots]
     }
 
+    /// The output layer at the present step.
+    #[inline(always)]
+    pub fn outputs(&self, plan: &Plan) -> &[f64] {
+        &self.past(0)[plan.output().outputs()]
+    }
+
     /// The history and then the present step.
     #[inline(always)]
     pub fn window(&self) -> &[f64] {
@@ -93,13 +99,19 @@ impl Engine {
         engine
     }
 
+    /// The lanes past a layer's last unit get the weights that follow. Their sums are never used.
     pub fn load(&mut self, plan: &Plan, weights: &[f64]) {
-        for (place, run) in self.packed.chunks_exact_mut(LANES).zip(Self::runs(plan)) {
-            place[..run.len()].copy_from_slice(&weights[run]);
-        }
+        let mut places = self.packed.as_chunks_mut::<LANES>().0.iter_mut();
+        Self::runs(plan).for_each(|run| {
+            let place = places.next().expect("each run has a place");
+            match weights[run.start..].first_chunk() {
+                Some(lanes) => *place = *lanes,
+                None => place[..run.len()].copy_from_slice(&weights[run]),
+            }
+        });
     }
 
-    /// The weights that each group of `LANES` packed values starts with. The rest of it is 0.
+    /// The weights that each group of `LANES` packed values starts with.
     pub fn runs(plan: &Plan) -> impl Iterator<Item = Range<usize>> {
         plan.layers.iter().flat_map(|layer| {
             (0..layer.units).step_by(LANES).flat_map(move |first| {
@@ -110,7 +122,6 @@ impl Engine {
     }
 
     /// Computes every layer at the tape's present step, whose given slots are filled.
-    #[inline(always)]
     pub fn step(&mut self, plan: &Plan, tape: &mut Tape) {
         with_simd!(|simd| self.step_with(simd, plan, tape));
     }
@@ -122,17 +133,16 @@ impl Engine {
         for (layer, places) in plan.layers.iter().zip(&self.places) {
             let net = &mut self.net[..layer.units.next_multiple_of(LANES)];
             let window = tape.window();
-            for group in f64::vectors_mut::<S>(net).chunks_exact_mut(vectors) {
-                let weights;
-                (weights, packed) = packed.split_at(places.len() * vectors);
-                let mut sums = [simd.splat_f64s(0.0); LANES];
-                for (&place, weights) in places.iter().zip(weights.chunks_exact(vectors)) {
-                    let value = simd.splat_f64s(window[place]);
-                    for v in 0..vectors {
-                        sums[v] = simd.mul_add_e_f64s(weights[v], value, sums[v]);
-                    }
+            let mut sums = f64::vectors_mut::<S>(net);
+            while !sums.is_empty() {
+                let (groups, own, weights);
+                groups = if sums.len() > vectors { 2 } else { 1 };
+                (own, sums) = sums.split_at_mut(groups * vectors);
+                (weights, packed) = packed.split_at(places.len() * own.len());
+                match groups {
+                    1 => weighted_sums::<S, 1>(simd, own, weights, places, window),
+                    _ => weighted_sums::<S, 2>(simd, own, weights, places, window),
                 }
-                group.copy_from_slice(&sums[..vectors]);
             }
             let present = tape.past_mut(0);
             if layer.transfer.keeps_net_input() {
@@ -141,5 +151,33 @@ impl Engine {
             layer.transfer.apply_to_sample(simd, net, layer.units);
             present[layer.outputs()].copy_from_slice(&net[..layer.units]);
         }
+    }
+}
+
+/// The net inputs of `GROUPS` groups of units. A sum waits for its last term, so two run together.
+#[inline(always)]
+fn weighted_sums<S: Simd, const GROUPS: usize>(
+    simd: S,
+    net: &mut [S::f64s],
+    packed: &[S::f64s],
+    places: &[usize],
+    window: &[f64],
+) {
+    let vectors = LANES / S::F64_LANES;
+    let (first, last) = (packed, &packed[(GROUPS - 1) * places.len() * vectors..]);
+    let mut sums = [[simd.splat_f64s(0.0); LANES]; GROUPS];
+    for ((&place, first), last) in
+        places.iter().zip(first.chunks_exact(vectors)).zip(last.chunks_exact(vectors))
+    {
+        let value = simd.splat_f64s(window[place]);
+        for group in 0..GROUPS {
+            let weights = if group == 0 { first } else { last };
+            for v in 0..vectors {
+                sums[group][v] = simd.mul_add_e_f64s(weights[v], value, sums[group][v]);
+            }
+        }
+    }
+    for group in 0..GROUPS {
+        net[group * vectors..][..vectors].copy_from_slice(&sums[group][..vectors]);
     }
 }

@@ -147,6 +147,7 @@ impl Network {
             restarts: 0,
             trainings: 0,
             split: None,
+            earlier_counts: Vec::new(),
             fitted: None,
             misuse: None,
         }

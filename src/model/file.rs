@@ -38,6 +38,8 @@ struct Member {
     restarts: u32,
     trainings: u32,
     split: Option<Split>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier_counts: Vec<usize>,
     #[serde(deserialize_with = "Option::deserialize")]
     configuration: Option<Configuration>,
 }
@@ -176,16 +178,20 @@ impl Network {
             restarts: self.restarts,
             trainings: self.trainings,
             split: self.split.clone(),
+            earlier_counts: self.earlier_counts.clone(),
             configuration: self.fitted.as_ref().map(configuration).transpose()?,
         })
     }
 
     fn from_member(member: Member, schema: Option<Schema>) -> Result<Self> {
-        let Member { name, graph, settings, seed, restarts, trainings, split, configuration } =
-            member;
+        let Member { settings, seed, restarts, trainings, split, earlier_counts, .. } = member;
+        if !earlier_counts.is_sorted() {
+            return Err(Error::network("its `earlier_counts` are not in rising order"));
+        }
+        let blank = Self::new(&member.name, member.graph);
         let mut net =
-            Self { settings, schema, seed, restarts, trainings, split, ..Self::new(&name, graph) };
-        if let Some(Configuration { inputs, output, untouched, layers }) = configuration {
+            Self { settings, schema, seed, restarts, trainings, split, earlier_counts, ..blank };
+        if let Some(Configuration { inputs, output, untouched, layers }) = member.configuration {
             net.fitted = Some(Fitted::new(&net.graph, inputs, output)?);
             net.set_layers(layers)?;
             net.fitted.iter_mut().for_each(|fitted| fitted.untouched = untouched);

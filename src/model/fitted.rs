@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView2, s};
+use ndarray::{ArrayView2, ArrayViewMut2, s};
 
 use crate::data::Scaler;
 use crate::data::random::Random;
-use crate::data::samples::{check_columns, gather, rows_without_nan};
+use crate::data::samples::{check_columns, rows_without_nan};
 use crate::error::{Error, Result};
-use crate::graph::{Feed, Graph, Init, Loop, Plan, Shape, first_weights};
-use crate::kernel::Row;
-use crate::kernel::simd::with_simd;
+use crate::graph::{Graph, Init, Loop, Plan, Shape, first_weights};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Fitted {
@@ -115,38 +113,21 @@ impl Fitted {
         side_by_side(self.inputs.iter().map(Scaler::columns))
     }
 
-    /// Writes the `lagged` signals of the `picked` rows to `out`, scaled.
-    pub(super) fn load(
+    /// The scaler and the table of each given signal, and its slots after the constant.
+    pub(super) fn given_tables<'a>(
         &self,
-        given: Given,
-        lagged: &[Feed],
-        picked: &[usize],
-        out: &mut [Row],
-        scratch: &mut Vec<Row>,
-    ) {
-        let mut out = out.iter_mut();
-        for feeds in lagged.chunk_by(|a, b| a.delay == b.delay) {
-            let rows: Vec<_> = picked.iter().map(|row| row - feeds[0].delay).collect();
-            let tables = self
-                .input_ranges()
-                .map(|columns| given.x.slice_move(s![.., columns]))
-                .chain([given.measured]);
-            let slots = side_by_side(self.given_scalers().map(Scaler::scaled_columns));
-            for ((scaler, table), slots) in self.given_scalers().zip(tables).zip(slots) {
-                let mut wanted = feeds
-                    .iter()
-                    .map(|feed| feed.slot - 1)
-                    .filter(|slot| slots.contains(slot))
-                    .peekable();
-                if wanted.peek().is_some() {
-                    gather(table, &rows, scratch);
-                    with_simd!(|_simd| scaler.apply_to(scratch));
-                    for (slot, out) in wanted.zip(&mut out) {
-                        out[..picked.len()]
-                            .copy_from_slice(&scratch[slot - slots.start][..picked.len()]);
-                    }
-                }
-            }
+        given: Given<'a>,
+    ) -> impl Iterator<Item = (&Scaler, ArrayView2<'a, f64>, Range<usize>)> {
+        let inputs = self.input_ranges().map(move |columns| given.x.slice_move(s![.., columns]));
+        let slots = side_by_side(self.given_scalers().map(Scaler::scaled_columns));
+        let signals = self.given_scalers().zip(inputs.chain([given.measured])).zip(slots);
+        signals.map(|((scaler, table), slots)| (scaler, table, slots))
+    }
+
+    /// Writes every given signal, scaled, with a row for each step.
+    pub(super) fn scale_given(&self, given: Given, mut scaled: ArrayViewMut2<f64>) {
+        for (scaler, table, slots) in self.given_tables(given) {
+            scaler.apply_into(table, scaled.slice_mut(s![.., slots]));
         }
     }
 }

@@ -8,6 +8,7 @@ mod configure;
 mod constructors;
 mod diagram;
 mod ensemble;
+mod feeder;
 mod file;
 mod fitted;
 mod jacobian;

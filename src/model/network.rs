@@ -39,6 +39,9 @@ pub struct Network {
     /// The trainings so far, each of which draws a new split under MATLAB's policy.
     pub(super) trainings: u32,
     pub(super) split: Option<Split>,
+    /// The sample counts of earlier trainings that later data went on from. The samples between two
+    /// are divided on their own, so that adding some moves no other to a new set.
+    pub(super) earlier_counts: Vec<usize>,
     pub(super) fitted: Option<Fitted>,
     /// An option that could not be applied, and why. It is reported when the network is used.
     pub(super) misuse: Option<(&'static str, String)>,

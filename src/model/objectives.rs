@@ -4,15 +4,18 @@ use std::ops::Range;
 
 use ndarray::ArrayView2;
 
+use super::feeder::Feeder;
 use super::fitted::{Fitted, Given};
 use super::network::Network;
 use super::settings::ErrorUnits;
 use crate::data::random::{Purpose, Random};
 use crate::data::samples::{gather, has_nan};
 use crate::data::{Extremes, Set, Split};
-use crate::derivative::{Batches, BlockMut, Blocks, Criterion, Feedforward, Loss, Objective};
+use crate::derivative::{
+    Batches, BlockMut, Blocks, Criterion, Feedforward, Loss, Objective, Stored,
+};
 use crate::error::{Error, Result};
-use crate::graph::{Feed, Plan, Transfer};
+use crate::graph::Transfer;
 use crate::kernel::{BLOCK, Row};
 use crate::train::{Defaults, Method, Objectives, SampleOrder};
 
@@ -110,44 +113,43 @@ impl<'a, 'd> Problem<'a, 'd> {
         }
     }
 
-    /// The objective of a network that is not recurrent, with `plan` on the `lagged` columns.
-    pub fn feedforward<'b>(&self, plan: &'b Plan, lagged: &[Feed], set: Set) -> Feedforward<'b> {
-        let (blocks, targets) = self.blocks(plan, lagged, set);
-        Feedforward::new(plan, blocks, self.criterion(set), targets, self.net.settings.threads)
+    /// The objective of a network that is not recurrent.
+    pub fn feedforward<'b>(&self, feeder: &'b Feeder, set: Set) -> Feedforward<'b> {
+        let ((blocks, targets), threads) = (self.blocks(feeder, set), self.net.settings.threads);
+        Feedforward::new(&feeder.plan, blocks, self.criterion(set), targets, threads)
     }
 
     /// The same for the training set's batches, if the trainer takes more than one an epoch.
-    pub fn batches<'b>(
-        &self,
-        plan: &'b Plan,
-        lagged: &[Feed],
-    ) -> Option<(Batches<'b>, SampleOrder)> {
+    pub fn batches<'b>(&self, feeder: &'b Feeder) -> Option<(Batches<'b>, SampleOrder)> {
         let (net, samples) = (self.net, self.data.split.count(Set::Train));
         let Method::Minibatch(options) = net.settings.trainer.method else { return None };
         let size = options.batch_size.filter(|&size| size < samples)?;
-        let (blocks, criterion) =
-            (self.blocks(plan, lagged, Set::Train).0, self.criterion(Set::Train));
+        let (blocks, criterion) = (self.blocks(feeder, Set::Train).0, self.criterion(Set::Train));
         let random = Random::new(net.seed.unwrap_or_default(), Purpose::Shuffle, net.trainings);
         let order = SampleOrder::new(samples, options.shuffle, random);
-        Some((Batches::new(plan, &blocks, &criterion, size, net.settings.threads), order))
+        Some((Batches::new(&feeder.plan, &blocks, &criterion, size, net.settings.threads), order))
     }
 
     /// A set's scaled samples, and the number of its targets that count.
-    fn blocks(&self, plan: &Plan, lagged: &[Feed], set: Set) -> (Blocks, usize) {
-        let Data { given, t, weights, ref split, .. } = *self.data;
+    fn blocks(&self, feeder: &Feeder, set: Set) -> (Blocks, usize) {
+        let Data { t, weights, ref split, .. } = *self.data;
         let incomplete = |row: usize| self.columns.iter().any(|&column| t[[row, column]].is_nan());
         let weighted = weights.is_some() || has_nan(t) && split.members(set).any(incomplete);
         let keep = set == Set::Train && self.net.settings.trainer.linearizes();
 
         let (mut rows, mut picked, mut scratch) = (split.members(set), Vec::new(), Vec::new());
         let mut targets = 0;
-        let blocks = Blocks::new(plan, split.count(set), weighted, keep, |block: BlockMut| {
+        let samples = match &feeder.taps {
+            Some(taps) => Stored::Steps(taps.clone(), split.members(set).collect()),
+            None => Stored::Inputs(split.count(set)),
+        };
+        let blocks = Blocks::new(&feeder.plan, samples, weighted, keep, |block: BlockMut| {
             picked.clear();
             picked.extend(rows.by_ref().take(BLOCK));
             let len = picked.len();
-            self.fitted.load(given, lagged, &picked, block.inputs, &mut scratch);
+            feeder.load(&picked, block.inputs, &mut scratch);
             gather(t, &picked, &mut scratch);
-            self.fitted.output.apply_to(&mut scratch);
+            self.fitted.output.apply_to_block(&mut scratch);
             for (to, from) in block.targets.iter_mut().zip(&scratch) {
                 to[..len].copy_from_slice(&from[..len]);
             }

@@ -1,6 +1,6 @@
 //! Outputs for one sample at a time, without allocating.
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2, aview_mut1, aview1};
 
 use super::fitted::Fitted;
 use super::network::Network;
@@ -113,14 +113,23 @@ impl Predictor {
         }
     }
 
+    /// Computes a step for each row of `given`.
+    pub(super) fn run(&mut self, given: ArrayView2<f64>) -> Array2<f64> {
+        let mut y = Array2::zeros((given.nrows(), self.fitted.output.columns()));
+        let mut row = vec![0.0; given.ncols()];
+        for (given, mut outputs) in given.rows().into_iter().zip(y.rows_mut()) {
+            aview_mut1(&mut row).assign(&given);
+            outputs.assign(&aview1(self.compute(&row)));
+        }
+        y
+    }
+
     /// Computes the present step and moves on to the next.
     pub(super) fn compute(&mut self, given: &[f64]) -> &[f64] {
         self.write(given, 0);
         self.engine.step(&self.fitted.plan, &mut self.tape);
         self.values.clear();
-        self.values.extend_from_slice(
-            self.tape.past(0)[self.fitted.plan.output().outputs()].as_chunks().0,
-        );
+        self.values.extend_from_slice(self.tape.outputs(&self.fitted.plan).as_chunks().0);
         self.tape.advance();
         self.fitted.output.reverse_on(&mut self.values);
         self.values.as_flattened()

@@ -1,5 +1,7 @@
 //! Before training: which samples are usable, their division, and the scaling fitted on them.
 
+use std::ops::Range;
+
 use ndarray::ArrayView2;
 
 use super::configure::Survey;
@@ -43,14 +45,15 @@ impl Network {
         rows_without_nan(x, &vec![steps.any(|step| *step == Process::FixUnknowns); x.ncols()])
     }
 
-    /// Settles the rule, has `assign` apply it, and remembers the split.
+    /// Settles the rule, has `assign` apply it to ranges of the samples, and remembers the split.
     pub(super) fn divide_samples(
         &mut self,
         usable: &[bool],
         notes: &mut Vec<Note>,
-        assign: impl FnOnce(&Divide, SplitPolicy, &mut Random) -> Result<Split>,
+        mut assign: impl FnMut(&Divide, Range<usize>, SplitPolicy, &mut Random) -> Result<Split>,
     ) -> Result<Split> {
-        let samples = usable.iter().filter(|&&usable| usable).count();
+        let count = |rows: Range<usize>| usable[rows].iter().filter(|&&usable| usable).count();
+        let samples = count(0..usable.len());
         if samples == 0 {
             return Err(Error::NoUsableSample);
         }
@@ -60,12 +63,19 @@ impl Network {
             rule = Divide::Train;
             notes.push(Note::TooFewToDivide { samples });
         }
-        let mut random = Random::new(
-            self.settled_seed(),
-            Purpose::Split,
-            if stable { 0 } else { self.trainings },
-        );
-        let mut split = assign(&rule, policy, &mut random)?;
+        let draw = if stable { 0 } else { self.trainings };
+        let mut random = Random::new(self.settled_seed(), Purpose::Split, draw);
+
+        let at_random = matches!(rule, Divide::Random(_) | Divide::Stratified(_));
+        self.track_growth(usable.len(), stable && at_random && !self.graph.is_dynamic());
+        let mut split = Split::default();
+        for &end in self.earlier_counts.iter().chain([&usable.len()]) {
+            let rows = split.sets.len()..end;
+            let was_too_few =
+                rows.start == 0 && end < usable.len() && count(0..end) < FEWEST_TO_DIVIDE;
+            let rule = if was_too_few { &Divide::Train } else { &rule };
+            split.sets.extend(assign(rule, rows, policy, &mut random)?.sets);
+        }
 
         if self.settings.trainer.patience(self.settings.defaults) == 0 {
             split.train_on_validation();
@@ -81,14 +91,30 @@ impl Network {
             ));
         }
         let used = |split: &Split| split.sets.iter().flatten().count();
-        let trained = self.fitted.as_ref().is_some_and(|fitted| !fitted.untouched);
-        if let Some(before) =
-            self.split.as_ref().map(used).filter(|&before| trained && before != used(&split))
-        {
-            notes.push(Note::SampleCountChanged { before, now: used(&split) });
+        if let Some(last) = self.split.as_ref().filter(|_| self.is_trained()) {
+            let (before, now) = (used(last), used(&split));
+            if before != now && split.sets.starts_with(&last.sets) {
+                notes.push(Note::SamplesAdded { before, now });
+            } else if before != now {
+                notes.push(Note::SampleCountChanged { before, now });
+            }
         }
         (self.split, self.trainings) = (Some(split.clone()), self.trainings.wrapping_add(1));
         Ok(split)
+    }
+
+    fn is_trained(&self) -> bool {
+        self.fitted.as_ref().is_some_and(|fitted| !fitted.untouched)
+    }
+
+    /// Brings `earlier_counts` up to date for data of this many `samples`, if it `applies` to the
+    /// rule.
+    fn track_growth(&mut self, samples: usize, applies: bool) {
+        let before = self.split.as_ref().filter(|_| applies).map_or(0, |split| split.sets.len());
+        self.earlier_counts.retain(|&count| count < before.min(samples));
+        if self.is_trained() && (1..samples).contains(&before) {
+            self.earlier_counts.push(before);
+        }
     }
 
     /// Configures the network unless it keeps its scaling. Returns the training samples' extremes.

@@ -10,6 +10,7 @@ use std::time::Instant;
 use ndarray::ArrayView2;
 
 use super::configure::Survey;
+use super::feeder::Feeder;
 use super::fitted::Given;
 use super::network::Network;
 use super::objectives::{Data, Problem};
@@ -173,11 +174,12 @@ impl Network {
             split,
         };
         let fitted = self.ready()?;
-        let (plan, lagged) = fitted.plan.on_lagged_columns();
+        let feeder = Feeder::new(fitted, data.given);
+        let plan = &*feeder.plan;
         let problem = Problem::new(self, fitted, &data, &survey.targets)?;
-        let mut objective = problem.feedforward(&plan, &lagged, Set::Train);
+        let mut objective = problem.feedforward(&feeder, Set::Train);
 
-        let (families, mut weights) = (families(&plan), fitted.weights.clone());
+        let (families, mut weights) = (families(plan), fitted.weights.clone());
         let bold = matches!(prior, Prior::Bold);
         let known = if let Prior::Known(evidence) = prior { Some(evidence) } else { None };
         let mut evidence = known.unwrap_or_else(|| {

@@ -1,14 +1,18 @@
 //! Outputs for many samples at once.
 
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 
+use super::feeder::Feeder;
 use super::fitted::{Fitted, Given};
 use super::network::Network;
+use super::predictor::Predictor;
 use crate::data::Samples;
-use crate::data::samples::{check_columns, check_values, has_nan, in_blocks};
+use crate::data::samples::{check_columns, check_values, has_nan, in_blocks, scatter};
 use crate::error::{Error, Result};
-use crate::kernel::simd::with_simd;
 use crate::kernel::{BLOCK, Row, available_threads, padded, share_out};
+
+/// Up to this many samples are faster one by one than as a mostly empty block. The bits are the same.
+const FEW_SAMPLES: usize = 12;
 
 /// # Simulation
 impl Network {
@@ -25,12 +29,17 @@ impl Network {
         let fitted = self.ready()?;
         self.require_static("sim")?;
         check_columns("inputs", x, fitted.input_columns())?;
-        check_values("inputs", x)?;
-        let y = fitted.outputs(
-            Given { x: x.view(), measured: x.view() },
-            |_| true,
-            self.settings.threads,
-        );
+        let y = if x.nrows() <= FEW_SAMPLES {
+            check_values("inputs", x)?;
+            Predictor::new(fitted).run(x)
+        } else {
+            let given = Given { x: x.view(), measured: x.view() };
+            let (y, valid) = fitted.outputs(given, |_| true, self.settings.threads);
+            if !valid {
+                check_values("inputs", x)?;
+            }
+            y
+        };
         if y.fold(true, |all, value| all & value.is_finite()) {
             return Ok(y);
         }
@@ -58,38 +67,30 @@ impl Network {
 
 impl Fitted {
     /// The outputs of a network that is not recurrent at the `wanted` rows, and NaN at the others.
+    /// The flag is that of [`Feeder::load`].
     pub(super) fn outputs(
         &self,
         given: Given,
         wanted: impl Fn(usize) -> bool + Sync,
         threads: Option<usize>,
-    ) -> Array2<f64> {
+    ) -> (Array2<f64>, bool) {
         const JOB: usize = 16 * BLOCK;
-        let (plan, lagged) = self.plan.on_lagged_columns();
+        let feeder = Feeder::new(self, given);
+        let plan = &*feeder.plan;
         let mut y = Array2::from_elem((given.x.nrows(), self.output.columns()), f64::NAN);
         let threads = available_threads(threads, y.nrows().saturating_mul(plan.work()));
-        let mut workers = vec![(vec![Row([1.0; BLOCK]); plan.slots], Vec::new()); threads];
+        let mut workers = vec![(vec![Row([1.0; BLOCK]); plan.slots], Vec::new(), true); threads];
 
         let jobs = (0..).step_by(JOB).zip(y.axis_chunks_iter_mut(Axis(0), JOB));
-        share_out(
-            &mut workers,
-            jobs,
-            |(slots, scratch), (first, mut y): (usize, ArrayViewMut2<f64>)| {
-                in_blocks((first..first + y.nrows()).filter(|&row| wanted(row)), |picked| {
-                    self.load(given, &lagged, picked, &mut slots[1..plan.given], scratch);
-                    plan.forward(&self.weights, slots, padded(picked.len()));
-                    scratch.clear();
-                    scratch.extend_from_slice(&slots[plan.output().outputs()]);
-                    with_simd!(|_simd| self.output.reverse_on(scratch));
-                    for (mut column, outputs) in y.columns_mut().into_iter().zip(&*scratch) {
-                        picked
-                            .iter()
-                            .zip(outputs.iter())
-                            .for_each(|(row, &output)| column[row - first] = output);
-                    }
-                });
-            },
-        );
-        y
+        share_out(&mut workers, jobs, |(slots, scratch, valid), (first, mut y)| {
+            in_blocks((first..first + y.nrows()).filter(|&row| wanted(row)), |picked| {
+                *valid &= feeder.load(picked, &mut slots[1..plan.given], scratch);
+                plan.forward(&self.weights, slots, padded(picked.len()));
+                let mut outputs = slots[plan.output().outputs()].to_vec();
+                self.output.reverse_on_block(&mut outputs);
+                scatter(&outputs, picked, first, &mut y);
+            });
+        });
+        (y, workers.iter().all(|(.., valid)| *valid))
     }
 }

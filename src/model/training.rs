@@ -6,6 +6,7 @@ use std::time::Instant;
 use ndarray::ArrayView2;
 
 use super::configure::Survey;
+use super::feeder::Feeder;
 use super::fitted::Given;
 use super::network::Network;
 use super::objectives::{Data, Problem};
@@ -111,13 +112,16 @@ impl Network {
             let mut notes = Vec::new();
             let classifier = net.is_classifier();
             let classes = classifier.then(|| target_classes(t)).flatten();
-            let split = net.divide_samples(&usable, &mut notes, |rule, policy, random| {
-                if !classifier {
-                    return rule.assign(&usable, policy, random);
+            let split = net.divide_samples(&usable, &mut notes, |rule, rows, policy, random| {
+                let usable = &usable[rows.clone()];
+                match &classes {
+                    Some(classes) => rule.assign_classes(usable, &classes[rows], policy, random),
+                    // Mixtures, and samples with several labels, are divided as one class.
+                    None if classifier => {
+                        rule.assign_classes(usable, &vec![None; rows.len()], policy, random)
+                    }
+                    None => rule.assign(usable, policy, random),
                 }
-                // Mixtures, and samples with several labels, are divided as one class.
-                let classes = classes.clone().unwrap_or_else(|| vec![None; usable.len()]);
-                rule.assign_classes(&usable, &classes, policy, random)
             })?;
             if let Some(classes) = &classes {
                 net.inspect_classes(t, classes, &split, &mut notes)?;
@@ -134,11 +138,8 @@ impl Network {
             };
             let survey = net.prepare(&data, &mut notes)?;
             let outcome = net.fit_feedforward(&data, &survey, started, &mut options.observer)?;
-            let y = net.ready()?.outputs(
-                given,
-                |row| data.split.sets[row].is_some(),
-                net.settings.threads,
-            );
+            let used = |row: usize| data.split.sets[row].is_some();
+            let y = net.ready()?.outputs(given, used, net.settings.threads).0;
             net.record(&data, outcome, &y, (left_out, notes), started)
         })
     }
@@ -153,25 +154,17 @@ impl Network {
     ) -> Result<Outcome> {
         let fitted = self.ready()?;
         let problem = Problem::new(self, fitted, data, &survey.targets)?;
-        let (plan, lagged) = fitted.plan.on_lagged_columns();
-        let objectives = Objectives {
-            batches: problem.batches(&plan, &lagged),
-            ..problem.objectives(|set| Box::new(problem.feedforward(&plan, &lagged, set)))
+        let outcome = {
+            let feeder = Feeder::new(fitted, data.given);
+            let mut objectives = Objectives {
+                batches: problem.batches(&feeder),
+                ..problem.objectives(|set| Box::new(problem.feedforward(&feeder, set)))
+            };
+            let context = (self.settings.defaults, self.settings.memory_limit);
+            let weights = fitted.weights.clone();
+            run(&self.settings.trainer, context, &mut objectives, weights, started, observer)?
         };
-        let outcome = self.minimize(objectives, started, observer)?;
         self.setwb(&outcome.weights)?;
         Ok(outcome)
-    }
-
-    /// Runs the trainer from the present weights.
-    pub(super) fn minimize(
-        &self,
-        mut objectives: Objectives,
-        started: Instant,
-        observer: &mut Observer,
-    ) -> Result<Outcome> {
-        let (settings, weights) = (&self.settings, self.ready()?.weights.clone());
-        let context = (settings.defaults, settings.memory_limit);
-        run(&settings.trainer, context, &mut objectives, weights, started, observer)
     }
 }

@@ -20,6 +20,8 @@ pub enum Note {
     NoValidation,
     /// The network was trained before on another number of samples, so the split has changed.
     SampleCountChanged { before: usize, now: usize },
+    /// A trained network got more samples. The first `before` kept their sets.
+    SamplesAdded { before: usize, now: usize },
     /// There are far more columns than samples.
     PerhapsTransposed { samples: usize, inputs: usize },
     /// Nothing restrains a network that has more weights than training targets.
@@ -54,6 +56,10 @@ impl fmt::Display for Note {
             Self::SampleCountChanged { before, now } => write!(
                 f,
                 "the usable samples went from {before} to {now}, so the split has changed and test samples may have been trained on before"
+            ),
+            Self::SamplesAdded { before, now } => write!(
+                f,
+                "the samples went from {before} to {now}; the first {before} kept their sets, so new ones belong at the end"
             ),
             Self::PerhapsTransposed { samples, inputs } => write!(
                 f,

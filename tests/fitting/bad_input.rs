@@ -87,3 +87,16 @@ fn a_system_past_the_memory_limit_is_refused() {
     assert_refused(fitnet([10]).memory_limit(1000), &x, &t, &["memory_limit", "41 x 41"]);
     fitnet([10]).memory_limit(1000).trainer(trainscg().epochs(1)).train(&x, &t).unwrap();
 }
+
+#[test]
+fn an_infinite_input_is_named_in_a_batch_of_any_size() {
+    let (mut x, t) = smooth(300, 5, 1);
+    let mut net = fitnet([3]).seed(1);
+    net.configure(&x, &t).unwrap();
+    // It would only saturate the units, and give a finite output.
+    x[[299, 3]] = f64::INFINITY;
+    for first in [0, 280, 299] {
+        let row = format!("row {}", 300 - first);
+        assert_error(net.sim(x.slice(s![first.., ..])), &["inf", &row, "column 4"]);
+    }
+}

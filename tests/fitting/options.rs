@@ -97,3 +97,22 @@ fn a_second_training_keeps_the_split_and_notes_a_changed_count() {
     let shorter = net.train(x.slice(s![..90, ..]), t.slice(s![..90, ..])).unwrap();
     assert!(shorter.notes.contains(&Note::SampleCountChanged { before: 100, now: 90 }));
 }
+
+#[test]
+fn samples_that_were_trained_on_stay_out_of_the_test_set_when_more_arrive() {
+    let (x, t) = smooth(200, 2, 1);
+    let classes = t.mapv(|t| f64::from(t > 0.0));
+    for (net, t) in [(fitnet([4]), &t), (patternnet([4]), &classes)] {
+        let (mut net, mut earlier) = (net.trainer(trainlm().epochs(2)).seed(1), Vec::new());
+        for samples in [8, 100, 101, 200, 200] {
+            let tr = net.train(x.slice(s![..samples, ..]), t.slice(s![..samples, ..])).unwrap();
+            assert!(tr.split.sets().starts_with(&earlier), "{samples} samples");
+            let added = Note::SamplesAdded { before: earlier.len(), now: samples };
+            assert_eq!(tr.notes.contains(&added), (1..samples).contains(&earlier.len()));
+            earlier = tr.split.sets().to_vec();
+            net = Network::from_json(&net.to_json().unwrap()).unwrap();
+        }
+        // 15% of the 192 that came after the first few.
+        assert!((28..=30).contains(&net.split().unwrap().count(Set::Test)));
+    }
+}

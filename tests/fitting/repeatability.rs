@@ -42,11 +42,11 @@ fn the_units_of_the_targets_leave_the_relative_error_as_it_was() {
 
 #[test]
 fn strides_change_nothing() {
-    let (x, t) = smooth(300, 3, 2);
+    let (x, t) = smooth(300, 5, 4);
     let net = fitnet([4]).trainer(trainlm().epochs(5)).seed(1);
     let expected = trained(&net, &x, &t).0;
     let transposed = x.t().as_standard_layout().into_owned();
-    let doubled = Array2::from_shape_fn((600, 3), |(row, column)| x[[row / 2, column]]);
+    let doubled = Array2::from_shape_fn((600, 5), |(row, column)| x[[row / 2, column]]);
     let reversed = x.slice(s![..;-1, ..;-1]).as_standard_layout().into_owned();
     for view in [transposed.t(), doubled.slice(s![..;2, ..]), reversed.slice(s![..;-1, ..;-1])] {
         assert_eq!(trained(&net, view, &t).0, expected);
@@ -87,12 +87,20 @@ fn a_drawn_seed_repeats_the_run_and_init_keeps_the_split() {
 
 #[test]
 fn one_sample_is_predicted_as_it_is_in_a_batch() {
-    let (x, t) = smooth(300, 13, 3);
-    for mut net in [fitnet([10]).seed(1), cascadeforwardnet([9, 17]).seed(1)] {
+    let (x, t) = smooth(300, 13, 5);
+    let nets = [
+        fitnet([10]),
+        cascadeforwardnet([9, 17]).transfer(0, Transfer::Radbas).transfer(1, Transfer::Logsig),
+        fitnet([3]).input_processing([processpca(0.0)]).output_transfer(Transfer::Softmax),
+    ];
+    for mut net in nets.map(|net| net.seed(1)) {
         net.configure(&x, &t).unwrap();
         let (y, mut predictor) = (net.sim(&x).unwrap(), net.predictor().unwrap());
         for (x, y) in x.rows().into_iter().zip(y.rows()) {
-            assert_close(predictor.predict(&x.to_vec()).unwrap(), y, 1e-13);
+            assert_eq!(bits(predictor.predict(&x.to_vec()).unwrap()), bits(y));
+        }
+        for rows in 0..20 {
+            assert_eq!(net.sim(x.slice(s![..rows, ..])).unwrap(), y.slice(s![..rows, ..]));
         }
     }
 }

@@ -79,3 +79,34 @@ fn a_pulse_is_answered_at_the_right_time() {
     let answered = run.time.zip(run.y).find(|(_, y)| y.abs() > 0.1);
     assert_eq!(answered.unwrap().0, 11);
 }
+
+#[test]
+fn a_time_delay_network_trains_as_a_static_one_on_lagged_columns() {
+    let (x, t) = smooth(1300, 2, 1);
+    let delays = [0, 1, 5];
+    let lagged = Array2::from_shape_fn((1295, 6), |(k, j)| x[[k + 5 - delays[j / 2], j % 2]]);
+    let trainers: [Trainer; 3] = [trainlm().into(), trainscg().into(), trainadam().into()];
+    for trainer in trainers {
+        for rule in [divideblock(0.7, 0.15, 0.15), dividerand(0.7, 0.15, 0.15)] {
+            let plain = |net: Network| {
+                net.input_processing([]).trainer(trainer.epochs(3)).divide(rule.clone()).seed(1)
+            };
+            let (mut dynamic, mut fit) = (plain(timedelaynet(delays, [4])), plain(fitnet([4])));
+            dynamic.configure(&x, &t).unwrap();
+            fit.configure_with(
+                [Scaler::fit(&[], &lagged).unwrap()],
+                dynamic.output_scaler().unwrap().clone(),
+            )
+            .unwrap();
+            let start = 0.5 * uniform((fit.num_weights(), 1), 5);
+            dynamic.setwb(start.column(0)).unwrap();
+            fit.setwb(start.column(0)).unwrap();
+
+            dynamic.train_series(preparets(&dynamic, &x, &t).unwrap()).unwrap();
+            fit.train(&lagged, t.slice(s![5.., ..])).unwrap();
+            // Only the padding of the last block differs, and that has no weight.
+            assert_eq!(dynamic.getwb(), fit.getwb(), "{}, {rule}", trainer.method);
+            assert_ne!(fit.getwb(), start.column(0));
+        }
+    }
+}

@@ -5,7 +5,8 @@ use ndarray::{Array2, ArrayView2};
 use super::{Process, Scaler, Step, Unknown};
 use crate::data::samples::{gather, in_blocks};
 use crate::error::{Error, Result};
-use crate::kernel::{Row, dot, principal_axes};
+use crate::kernel::simd::{LANES, with_simd};
+use crate::kernel::{DotTable, Row, padded, principal_axes};
 
 /// The two lowest and the two highest values of a column, NaN aside.
 #[derive(Clone, Copy, Debug)]
@@ -18,24 +19,33 @@ impl Extremes {
     const NONE: Self = Self { lowest: [f64::INFINITY; 2], highest: [f64::NEG_INFINITY; 2] };
 
     pub fn of_columns(table: ArrayView2<f64>, rows: impl Iterator<Item = usize>) -> Vec<Self> {
-        let mut extremes = vec![Self::NONE; table.ncols()];
+        let (mut extremes, mut columns) = (vec![Self::NONE; table.ncols()], Vec::new());
         in_blocks(rows, |picked| {
-            for (extremes, column) in extremes.iter_mut().zip(table.columns()) {
-                extremes.include(picked.iter().map(|&row| column[row]));
-            }
+            gather(table, picked, &mut columns);
+            Self::include(&mut extremes, &columns, picked.len());
         });
         extremes
     }
 
-    fn include(&mut self, values: impl Iterator<Item = f64>) {
-        for value in values {
-            if value < self.lowest[1] {
-                self.lowest = [value.min(self.lowest[0]), value.max(self.lowest[0])];
+    /// Takes in the first `len` values of each column.
+    fn include(extremes: &mut [Self], columns: &[Row], len: usize) {
+        with_simd!(|_simd| {
+            for (Self { lowest, highest }, column) in extremes.iter_mut().zip(columns) {
+                // Most blocks hold no new extreme, and this test of that vectorises.
+                let mut beyond = false;
+                for &value in &column[..len] {
+                    beyond |= (value < lowest[1]) | (value > highest[1]);
+                }
+                for &value in &column[..if beyond { len } else { 0 }] {
+                    if value < lowest[1] {
+                        *lowest = [value.min(lowest[0]), value.max(lowest[0])];
+                    }
+                    if value > highest[1] {
+                        *highest = [value.max(highest[0]), value.min(highest[0])];
+                    }
+                }
             }
-            if value > self.highest[1] {
-                self.highest = [value.max(self.highest[0]), value.min(self.highest[0])];
-            }
-        }
+        });
     }
 
     /// `None` if every value was NaN.
@@ -134,11 +144,7 @@ impl<I: Iterator<Item = usize> + Clone> Fitter<'_, I> {
                 self.push(affine(self.means().into_iter().map(|mean| (mean, 1.0)), 0.0, 1.0))?;
                 self.push(Step::Project { axes: self.components(max_fraction)? })?;
                 let mut extremes = vec![Extremes::NONE; self.scaler.scaled_columns()];
-                self.scan(|columns, len| {
-                    for (extremes, column) in extremes.iter_mut().zip(columns) {
-                        extremes.include(column[..len].iter().copied());
-                    }
-                });
+                self.scan(|columns, len| Extremes::include(&mut extremes, columns, len));
                 let range = |extremes: &Extremes| extremes.range().unwrap_or([-1.0, 1.0]);
                 self.scaler.scaled_ranges = extremes.iter().map(range).collect();
                 Ok(())
@@ -161,21 +167,26 @@ impl<I: Iterator<Item = usize> + Clone> Fitter<'_, I> {
         let mut columns = Vec::new();
         in_blocks(self.rows.clone(), |picked| {
             gather(self.table, picked, &mut columns);
-            self.scaler.apply_to(&mut columns);
+            self.scaler.apply_to_block(&mut columns);
             visit(&mut columns, picked.len());
         });
     }
 
     /// For each column j, the sum of term(j, x) over its known values x, and their number.
     fn sums(&self, term: impl Fn(usize, f64) -> f64) -> Vec<(f64, f64)> {
-        let mut sums = vec![(0.0, 0.0); self.scaler.scaled_columns()];
+        let mut sums = vec![[[0.0; LANES]; 2]; self.scaler.scaled_columns()];
         self.scan(|columns, len| {
-            for (j, (column, sum)) in columns.iter().zip(&mut sums).enumerate() {
-                let known = column[..len].iter().filter(|x| !x.is_nan());
-                *sum = known.fold(*sum, |(sum, count), &x| (sum + term(j, x), count + 1.0));
+            for (j, (column, [sums, counts])) in columns.iter_mut().zip(&mut sums).enumerate() {
+                column[len..].fill(f64::NAN);
+                for values in column[..padded(len)].as_chunks::<LANES>().0 {
+                    for (lane, &x) in values.iter().enumerate() {
+                        sums[lane] += if x.is_nan() { 0.0 } else { term(j, x) };
+                        counts[lane] += f64::from(!x.is_nan());
+                    }
+                }
             }
         });
-        sums
+        sums.iter().map(|[sums, counts]| (sums.iter().sum(), counts.iter().sum())).collect()
     }
 
     /// Summed from each column's lowest value, so that a large offset costs no digits.
@@ -188,14 +199,17 @@ impl<I: Iterator<Item = usize> + Clone> Fitter<'_, I> {
     /// The principal axes of the data, which has been centred.
     fn components(&self, max_fraction: f64) -> Result<Vec<Vec<f64>>> {
         let size = self.scaler.scaled_columns();
-        let mut scatter = Array2::zeros((size, size));
+        let (table, all) = (DotTable::new(0, size, size), Vec::from_iter(0..size));
+        let mut sums = vec![0.0; table.end()];
         self.scan(|columns, len| {
-            let values = columns.iter_mut().flat_map(|column| &mut column[..len]);
-            values.filter(|x| x.is_nan()).for_each(|x| *x = 0.0);
-            for ((i, j), sum) in scatter.indexed_iter_mut().filter(|((i, j), _)| j <= i) {
-                *sum += dot(&columns[i][..len], &columns[j][..len]);
+            for column in columns.iter_mut() {
+                column[len..].fill(0.0);
+                column.iter_mut().for_each(|x| *x = if x.is_nan() { 0.0 } else { *x });
             }
+            table.add(&mut sums, columns, &all, columns, padded(len));
         });
+        let entry = |(i, j)| sums[table.row_offset(i) + table.column_offset(j)];
+        let scatter = Array2::from_shape_fn((size, size), entry);
         let (variances, axes) = principal_axes(scatter.view()).ok_or_else(|| {
             Error::option("processpca", "the principal components did not converge")
         })?;

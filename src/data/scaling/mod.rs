@@ -7,9 +7,10 @@ mod step;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use serde::{Deserialize, Serialize};
 
-use super::samples::{Samples, check_columns, check_values, gather, in_blocks};
+use super::samples::{Samples, check_columns, check_values, gather, in_blocks, scatter};
 use crate::error::{Error, Result};
 use crate::kernel::Row;
+use crate::kernel::simd::with_simd;
 
 pub(crate) use fit::Extremes;
 pub use process::{
@@ -117,15 +118,23 @@ impl Scaler {
     }
 
     pub(crate) fn apply_into(&self, data: ArrayView2<f64>, scaled: ArrayViewMut2<f64>) {
-        map_blocks(data, scaled, |rows| self.apply_to(rows));
+        map_blocks(data, scaled, |rows| self.apply_to_block(rows));
     }
 
     /// Undoes [`apply`](Self::apply), as far as dropped components allow.
     pub fn reverse(&self, scaled: impl Samples) -> Result<Array2<f64>> {
         check_columns("scaled data", scaled.samples(), self.scaled_columns())?;
         let mut data = Array2::zeros((scaled.samples().nrows(), self.columns()));
-        map_blocks(scaled.samples(), data.view_mut(), |rows| self.reverse_on(rows));
+        map_blocks(scaled.samples(), data.view_mut(), |rows| self.reverse_on_block(rows));
         Ok(data)
+    }
+
+    pub(crate) fn apply_to_block(&self, columns: &mut Vec<Row>) {
+        with_simd!(|_simd| self.apply_to(columns));
+    }
+
+    pub(crate) fn reverse_on_block(&self, columns: &mut Vec<Row>) {
+        with_simd!(|_simd| self.reverse_on(columns));
     }
 
     /// Processes `columns`, each of which holds one value or a block of them.
@@ -201,10 +210,6 @@ fn map_blocks(data: ArrayView2<f64>, mut result: ArrayViewMut2<f64>, map: impl F
     in_blocks(0..data.nrows(), |picked| {
         gather(data, picked, &mut rows);
         map(&mut rows);
-        for (mut column, row) in result.columns_mut().into_iter().zip(&rows) {
-            for (&sample, &value) in picked.iter().zip(row.iter()) {
-                column[sample] = value;
-            }
-        }
+        scatter(&rows, picked, 0, &mut result);
     });
 }

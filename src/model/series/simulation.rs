@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayView2, Axis, aview1, concatenate, s};
+use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
 
 use super::prepared::Series;
 use super::state::{State, tail};
@@ -66,13 +66,7 @@ impl Network {
         if recurrent {
             predictor.require_known(xs)?;
         }
-        let (mut y, mut given) =
-            (Array2::zeros((xs.nrows(), predictor.fitted.output.columns())), Vec::new());
-        for (row, mut outputs) in xs.rows().into_iter().zip(y.rows_mut()) {
-            given.clear();
-            given.extend(row);
-            outputs.assign(&aview1(predictor.compute(&given)));
-        }
+        let y = predictor.run(xs);
 
         let complete = recurrent || !has_nan(xs) && !has_nan(state.xi.view());
         let recent = xs.slice(s![xs.nrows().saturating_sub(state.xi.nrows()).., ..]);
@@ -137,10 +131,8 @@ impl Network {
         let (plan, mut tape) = (&fitted.plan, Tape::new(&fitted.plan, 256));
         if !plan.is_recurrent() {
             let covered = timeline.covered(runs);
-            return Ok((
-                fitted.outputs(timeline.given(), |row| covered[row], self.settings.threads),
-                tape,
-            ));
+            let y = fitted.outputs(timeline.given(), |row| covered[row], self.settings.threads).0;
+            return Ok((y, tape));
         }
         let (sequence, mut engine) =
             (timeline.sequence(self, fitted)?, Engine::new(plan, &fitted.weights));
@@ -148,12 +140,9 @@ impl Network {
             (plan.output().units, vec![f64::NAN; timeline.rows() * plan.output().units]);
         for run in runs {
             sequence.start(plan, &mut tape, run.start);
-            for row in run.clone() {
-                sequence.step(plan, &mut engine, &mut tape, row);
-                outputs[row * units..][..units]
-                    .copy_from_slice(&tape.past(0)[plan.output().outputs()]);
-                tape.advance();
-            }
+            sequence.run((plan, &mut engine, &mut tape), run.clone(), |row, tape| {
+                outputs[row * units..][..units].copy_from_slice(tape.outputs(plan));
+            });
         }
         let outputs =
             Array2::from_shape_vec((timeline.rows(), units), outputs).expect("it has that size");

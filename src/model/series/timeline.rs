@@ -119,14 +119,7 @@ impl<'a> Timeline<'a> {
     pub fn sequence(&self, net: &Network, fitted: &Fitted) -> Result<Sequence> {
         let targets = fitted.output.apply(self.targets())?;
         let mut inputs = Array2::zeros((self.rows(), fitted.plan.given - 1));
-        let tables = fitted
-            .input_ranges()
-            .map(|columns| self.x.slice(s![.., columns]))
-            .chain([self.measured.view()]);
-        let slots = side_by_side(fitted.given_scalers().map(|scaler| scaler.scaled_columns()));
-        for ((scaler, table), slots) in fitted.given_scalers().zip(tables).zip(slots) {
-            scaler.apply_into(table, inputs.slice_mut(s![.., slots]));
-        }
+        fitted.scale_given(self.given(), inputs.view_mut());
         let starts_from_targets = net.graph.output_feedback() == Some(Loop::Closed);
         Ok(Sequence {
             inputs,

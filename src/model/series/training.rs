@@ -64,7 +64,7 @@ impl Network {
                 return Err(Error::NoUsableStep { depth: net.graph.depth() });
             }
             let by = net.settings.divide_by;
-            let split = net.divide_samples(&usable, &mut notes, |rule, policy, random| {
+            let split = net.divide_samples(&usable, &mut notes, |rule, _all, policy, random| {
                 divide_steps((rule, by), &timeline.steps, &usable, policy, random)
             })?;
 
