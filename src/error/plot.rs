@@ -42,9 +42,6 @@ pub enum PlotError {
 
     #[error("cannot save a plot as {}: the name must end in .svg or .png", path.display())]
     Format { path: PathBuf },
-
-    #[error("cannot make the PNG: {cause}")]
-    Png { cause: String },
 }
 
 impl PlotError {

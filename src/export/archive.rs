@@ -9,6 +9,8 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 pub(super) fn archive(files: &[(String, Vec<u8>)]) -> Vec<u8> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Deflated)
+        // Higher levels take several times as long, and digits gain little from them.
+        .compression_level(Some(2))
         .last_modified_time(DateTime::default());
     let write = || -> zip::result::ZipResult<_> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));

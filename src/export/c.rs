@@ -65,6 +65,7 @@ pub(super) fn files(
     let upper = name.to_uppercase();
     let labels = interface.classes.iter().flatten().map(|label| format!("    {},", string(label)));
     let description = commented(&interface.description(|letter, i| format!("{letter}[{i}]")), " *");
+    let is_tansig = |own: &Instruction| matches!(own.op, Op::Apply(_, Transfer::Tansig));
     let mut template = program.template();
     template
         .set(
@@ -82,6 +83,7 @@ pub(super) fn files(
         .set("start_y", literal.array(&starts(&interface.outputs), None, BRACES))
         .set("labels", joined(labels, "\n"))
         .flag("input_line", program.lines.iter().any(|line| line.holds == Holds::Inputs))
+        .flag("tansig", program.instructions.iter().any(is_tansig))
         .lines("tables", &tables)
         .lines("body", &body)
         .lines("fields", &fields)
@@ -143,16 +145,30 @@ impl Printer<'_> {
             Op::Dense { of, .. } => {
                 // With the units innermost the sums are independent, so compilers can vectorise.
                 emit!(out, "    {each} v{n}[i] = bias{n}[i];");
-                emit!(out, "    for (int j = 0; j < {}; j++)", of.len);
-                emit!(
-                    out,
-                    "        {each} v{n}[i] += weights{n}[j][i] * {};",
-                    self.entry(*of, "j")
-                );
+                // Four terms at a time save loads and stores, and shorten the chain of additions.
+                let (fours, count) = (of.len / 4 * 4, of.len);
+                let term = |j: &str| format!("weights{n}[{j}][i] * {}", self.entry(*of, j));
+                if fours > 0 {
+                    let [a, b, c, d] = ["j", "j + 1", "j + 2", "j + 3"].map(term);
+                    emit!(out, "    for (int j = 0; j < {fours}; j += 4)\n        {each}");
+                    emit!(
+                        out,
+                        "            v{n}[i] += ({a} + {b})\n                + ({c} + {d});"
+                    );
+                }
+                if fours < count {
+                    emit!(out, "    for (int j = {fours}; j < {count}; j++)");
+                    emit!(out, "        {each} v{n}[i] += {};", term("j"));
+                }
                 return;
             }
             Op::Apply(of, transfer) => match transfer {
-                Transfer::Tansig => format!("tanh{f}({x})"),
+                Transfer::Tansig => {
+                    // In a loop of their own, the comparisons do not stop the rest being vectorised.
+                    emit!(out, "    {each} {{\n        v{n}[i] = {x} < -20 ? -20 : {x};");
+                    emit!(out, "        v{n}[i] = v{n}[i] > 20 ? 20 : v{n}[i];\n    }}");
+                    format!("tansig(v{n}[i])")
+                }
                 Transfer::Logsig => format!("1 / (1 + exp{f}(-{x}))"),
                 Transfer::Poslin => format!("{x} < 0 ? 0 : {x}"),
                 Transfer::Purelin => x,

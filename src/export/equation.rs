@@ -1,8 +1,10 @@
 //! Folded networks as equations to read, and as a table of weights.
 
+use std::fmt::Write;
+
 use super::folded::{Folded, FoldedLayer, Signal, Term};
 use super::interface::Interface;
-use super::text::{commented, emit};
+use super::text::{Exact, commented, emit};
 use crate::graph::Transfer;
 
 /// One line for each unit, in the order in which they are computed.
@@ -53,9 +55,9 @@ pub(super) fn weights(members: &[Folded]) -> Vec<u8> {
         for (index, layer) in member.layers.iter().enumerate() {
             for unit in 0..layer.bias.len() {
                 let start = format!("{number},{},{}", result(member, index, unit), layer.transfer);
-                emit!(text, "{start},bias,0,{:?}", layer.bias[unit]);
+                emit!(text, "{start},bias,0,{}", Exact(layer.bias[unit]));
                 for (Term { signal, delay }, weight) in terms(layer, unit) {
-                    emit!(text, "{start},{signal},{delay},{weight:?}");
+                    emit!(text, "{start},{signal},{delay},{}", Exact(*weight));
                 }
             }
         }
@@ -94,13 +96,14 @@ fn terms(layer: &FoldedLayer, unit: usize) -> impl Iterator<Item = (&Term, &f64)
 }
 
 fn sum(layer: &FoldedLayer, unit: usize, time: &str) -> String {
-    let mut sum = format!("{:?}", layer.bias[unit]);
+    let mut sum = Exact(layer.bias[unit]).to_string();
     for (Term { signal, delay }, &weight) in terms(layer, unit) {
-        let (sign, size) = (if weight < 0.0 { '-' } else { '+' }, weight.abs());
-        sum += &match delay {
-            0 => format!(" {sign} {size:?}*{signal}{time}"),
-            _ => format!(" {sign} {size:?}*{signal}(k-{delay})"),
+        let (sign, size) = (if weight < 0.0 { '-' } else { '+' }, Exact(weight.abs()));
+        let written = match delay {
+            0 => write!(sum, " {sign} {size}*{signal}{time}"),
+            _ => write!(sum, " {sign} {size}*{signal}(k-{delay})"),
         };
+        written.expect("a string takes any text");
     }
     sum
 }

@@ -44,6 +44,7 @@ impl Interface {
         let fitted = first.ready()?;
         let unnamed = || Schema::unnamed(fitted.input_columns(), fitted.output.columns());
         let schema = first.schema().cloned().unwrap_or_else(unnamed);
+        let classes = first.is_classifier().then(|| schema.class_names());
         let (mut columns, targets) = (named(schema.inputs, 'x'), named(schema.targets, 'y'));
         if fitted.open_loop {
             columns.extend(targets.iter().map(|target| Column {
@@ -64,7 +65,7 @@ impl Interface {
             inputs: ports(&columns, fitted.given_scalers()),
             outputs: ports(&targets, [&fitted.output]),
             columns,
-            classes: first.classes().map(Into::into),
+            classes,
             lead: first.graph().lead,
             depth: first.graph().depth(),
             feedthrough,

@@ -1,7 +1,7 @@
 //! Numbers, names and templates, as generated files need them.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::fmt::{self, Display};
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -9,11 +9,20 @@ use unicode_normalization::char::is_combining_mark;
 /// Appends a formatted line to a `String`.
 macro_rules! emit {
     ($text:expr, $($format:tt)*) => {{
-        $text.push_str(&format!($($format)*));
-        $text.push('\n');
+        use std::fmt::Write;
+        writeln!($text, $($format)*).expect("a string takes any text");
     }};
 }
 pub(super) use emit;
+
+/// Displays the shortest text that reads back exactly, several times as fast as `{:?}`.
+pub(super) struct Exact(pub f64);
+
+impl Display for Exact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(zmij::Buffer::new().format(self.0))
+    }
+}
 
 /// How a language writes a number. Each gives the shortest text that reads back exactly.
 #[derive(Clone, Copy)]
@@ -25,16 +34,15 @@ pub(super) enum Literal {
 impl Literal {
     /// The numbers with commas between them, and `line_break` after every fourth.
     pub fn list<'a>(self, values: impl IntoIterator<Item = &'a f64>, line_break: &str) -> String {
-        let mut text = String::new();
+        let (mut text, mut digits) = (String::new(), zmij::Buffer::new());
         for (index, &value) in values.into_iter().enumerate() {
             if index > 0 {
                 text.extend([",", if index % 4 == 0 { line_break } else { " " }]);
             }
-            let written = match self {
-                Self::Double => write!(text, "{value:?}"),
-                Self::Float { suffix } => write!(text, "{:?}{suffix}", value as f32),
-            };
-            written.expect("a string takes any text");
+            match self {
+                Self::Double => text += digits.format(value),
+                Self::Float { suffix } => text.extend([digits.format(value as f32), suffix]),
+            }
         }
         text
     }

@@ -1,7 +1,9 @@
 //! Writes an xlsx file: sheets of text, numbers and formulas.
 
+use std::fmt::{self, Display};
+
 use super::archive::archive;
-use super::text::{emit, xml};
+use super::text::{Exact, emit, xml};
 use crate::error::{ExportError, Result};
 
 /// Excel's limits.
@@ -28,6 +30,15 @@ pub(super) enum Style {
 pub(super) enum Value<'a> {
     Number(f64),
     Text(&'a str),
+}
+
+/// The element that holds a cell's value.
+struct Tagged<T>(T);
+
+impl<T: Display> Display for Tagged<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<v>{}</v>", self.0)
+    }
 }
 
 /// A sheet that is written row by row, from left to right.
@@ -61,12 +72,12 @@ impl Sheet {
             ExportError::check_size("characters in a cell", length, LONGEST_TEXT)?;
         }
         let code = formula.map_or(String::new(), |formula| format!("<f>{}</f>", xml(formula)));
-        let (kind, content) = match value {
-            Value::Number(number) if number.is_finite() => ("n", format!("<v>{number:?}</v>")),
-            Value::Number(_) => ("e", "<v>#NUM!</v>".into()),
-            Value::Text(text) if formula.is_some() => ("str", format!("<v>{}</v>", escaped(text))),
+        let (kind, content): (_, &dyn Display) = match value {
+            Value::Number(number) if number.is_finite() => ("n", &Tagged(Exact(number))),
+            Value::Number(_) => ("e", &Tagged("#NUM!")),
+            Value::Text(text) if formula.is_some() => ("str", &Tagged(escaped(text))),
             Value::Text(text) => {
-                ("inlineStr", format!("<is><t xml:space=\"preserve\">{}</t></is>", escaped(text)))
+                ("inlineStr", &format!("<is><t xml:space=\"preserve\">{}</t></is>", escaped(text)))
             }
         };
         let (letters, row, style) = (letters(self.column), self.row, style as u8);

@@ -31,6 +31,8 @@ mod object;
 mod tests;
 
 pub use import::{Import, import};
+#[cfg(feature = "table")]
+pub(crate) use mat::{ByteOrder, Storage};
 pub use mat::{MatFile, Value, Variable};
 
 /// The scripts in the guide run as tests.

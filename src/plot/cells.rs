@@ -4,10 +4,11 @@ use ndarray::{Array2, AsArray, Ix2};
 
 use super::axis::{Axis, Direction, Scale};
 use super::color::Color;
+use super::image::Image;
 use super::number::short_number;
 use super::panel::{Company, Content, Drawing, panel};
-use super::raster::{DENSITY, pixmap};
-use super::svg::{Anchor, Label, PIXELATED, Path, Rect, Svg};
+use super::raster::DENSITY;
+use super::sketch::{Anchor, Item, Label, Path, Rect, Sketch};
 use super::text::{self, LABEL, LEADING, SMALL};
 use super::values::{Extent, Number, strings};
 use crate::error::PlotError;
@@ -129,27 +130,24 @@ impl Prepared<'_> {
         }
     }
 
-    fn draw_color_bar(&self, svg: &mut Svg, frame: Rect) {
+    fn draw_color_bar(&self, sketch: &mut Sketch, frame: Rect) {
         let bar = Rect::new([frame.right + 14.0, frame.top], 12.0, frame.height());
-        svg.image(
-            bar,
-            &pixmap(1, 256, |row| (self.shade(1.0 - row as f64 / 255.0), 255)),
-            PIXELATED,
-        );
+        let shades = Image::new(1, 256, |row| (self.shade(1.0 - row as f64 / 255.0), 255));
+        sketch.add(Item::Image(bar, shades.pixelated(true)));
         let ticks = self.scale.ticks(bar.height(), Direction::Up);
         let mut marks = Path::default();
         for (place, label) in &ticks.major {
             let y = bar.bottom - place * bar.height();
             marks.add([[bar.right, y], [bar.right + 3.0, y]]);
-            svg.text(Label::new(label, [bar.right + 6.0, y], SMALL, Anchor::Start));
+            sketch.text(Label::new(label, [bar.right + 6.0, y], SMALL, Anchor::Start));
         }
-        svg.stroke(&marks, Color::GREY, 0.9, false);
+        sketch.stroke(marks, Color::GREY, 0.9, false);
         let at = [bar.right + ticks.widest() + 20.0, bar.centre()[1]];
-        svg.text(Label::new(&ticks.label, at, LABEL, Anchor::Middle).turned(-90.0));
+        sketch.text(Label::new(&ticks.label, at, LABEL, Anchor::Middle).turned(-90.0));
     }
 
     /// Where several cells share a pixel, it shows the one farthest from the mean.
-    fn draw_image(&self, svg: &mut Svg, frame: Rect) {
+    fn draw_image(&self, sketch: &mut Sketch, frame: Rect) {
         let places = self.cells.values.mapv(|value| self.scale.place(value));
         let shown = || places.iter().filter(|place| place.is_finite());
         let mean = shown().sum::<f64>() / shown().count() as f64;
@@ -164,11 +162,8 @@ impl Prepared<'_> {
                 *pixel = place;
             }
         }
-        svg.image(
-            frame,
-            &pixmap(width, height, |index| (self.shade(pixels[index]), 255)),
-            PIXELATED,
-        );
+        let image = Image::new(width, height, |index| (self.shade(pixels[index]), 255));
+        sketch.add(Item::Image(frame, image.pixelated(true)));
     }
 }
 
@@ -184,16 +179,16 @@ impl Drawing for Prepared<'_> {
         [width + names(&self.cells.rows.1) + 120.0, side(rows, 54.0) + 50.0 + upright]
     }
 
-    fn draw_axes(&self, svg: &mut Svg, frame: Rect, _: f64) {
+    fn draw_axes(&self, sketch: &mut Sketch, frame: Rect, _: f64) {
         let [middle_x, middle_y] = frame.centre();
         let (label, names) = &self.cells.rows;
         let names = spread(names, frame.height(), MAX_NAME);
         for (y, name) in &names {
-            svg.text(Label::new(name, [frame.left - 6.0, frame.top + y], SMALL, Anchor::End));
+            sketch.text(Label::new(name, [frame.left - 6.0, frame.top + y], SMALL, Anchor::End));
         }
         let x = frame.left - text::widest(names.iter().map(|(_, name)| name), SMALL) - 20.0;
         let label = text::fit(label, LABEL, frame.height());
-        svg.text(Label::new(&label, [x, middle_y], LABEL, Anchor::Middle).turned(-90.0));
+        sketch.text(Label::new(&label, [x, middle_y], LABEL, Anchor::Middle).turned(-90.0));
 
         let (label, names) = &self.cells.columns;
         let room = frame.width() / names.len() as f64 - 4.0;
@@ -201,7 +196,7 @@ impl Drawing for Prepared<'_> {
         let widest = text::widest(names.iter().map(|(_, name)| name), SMALL);
         let upright = widest > room;
         for (x, name) in &names {
-            svg.text(match upright {
+            sketch.text(match upright {
                 true => Label::new(name, [frame.left + x, frame.bottom + 6.0], SMALL, Anchor::End)
                     .turned(-90.0),
                 false => {
@@ -210,19 +205,19 @@ impl Drawing for Prepared<'_> {
             });
         }
         let y = frame.bottom + 20.0 + if upright { widest } else { SMALL };
-        svg.text(Label::new(
+        sketch.text(Label::new(
             &text::fit(label, LABEL, frame.width()),
             [middle_x, y],
             LABEL,
             Anchor::Middle,
         ));
-        self.draw_color_bar(svg, frame);
+        self.draw_color_bar(sketch, frame);
     }
 
-    fn draw_data(&self, svg: &mut Svg, frame: Rect) {
+    fn draw_data(&self, sketch: &mut Sketch, frame: Rect) {
         let values = &self.cells.values;
         if values.len() > MAX_CELLS {
-            return self.draw_image(svg, frame);
+            return self.draw_image(sketch, frame);
         }
         let (width, height) =
             (frame.width() / values.ncols() as f64, frame.height() / values.nrows() as f64);
@@ -239,15 +234,12 @@ impl Drawing for Prepared<'_> {
             let (cell, fill) =
                 (Rect::new(corner, width, height), self.shade(self.scale.place(value)));
             let gap = if width.min(height) > 12.0 { 0.6 } else { 0.0 };
-            svg.rect(
-                cell.grown(-gap),
-                format_args!(r#"fill="{fill}" shape-rendering="crispEdges""#),
-            );
+            sketch.add(Item::Cell(cell.grown(-gap), fill));
             let [x, y] = cell.centre();
             let first = y - (text.lines().count() as f64 - 1.0) * size * LEADING / 2.0;
             for (index, line) in text.lines().enumerate().filter(|_| size >= 7.0) {
                 let at = [x, first + index as f64 * size * LEADING];
-                svg.text(Label::new(line, at, size, Anchor::Middle).colored(fill.contrast()));
+                sketch.text(Label::new(line, at, size, Anchor::Middle).colored(fill.contrast()));
             }
         }
     }

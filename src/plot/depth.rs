@@ -2,7 +2,7 @@
 
 use super::color::Color;
 use super::raster::{DENSITY, Raster};
-use super::svg::{Path, Point, Rect, Svg};
+use super::sketch::{Item, Paint, Path, Point, Rect, Sketch};
 
 /// A point of the unit cube that the three axes span.
 pub(super) type Place = [f64; 3];
@@ -54,8 +54,8 @@ pub(super) struct Canvas {
 }
 
 enum Target {
-    /// Elements with their nearness, to be painted from far to near.
-    Shapes(Vec<(f64, Svg)>),
+    /// Items with their nearness, to be painted from far to near.
+    Shapes(Vec<(f64, Item)>),
     Pixels(DepthBuffer),
 }
 
@@ -76,9 +76,7 @@ impl Canvas {
         match &mut self.target {
             Target::Pixels(buffer) => buffer.dot(point, nearness, radius, color),
             Target::Shapes(shapes) => {
-                let mut shape = Svg::default();
-                shape.circle(point, radius, format_args!(r#"fill="{color}""#));
-                shapes.push((nearness, shape));
+                shapes.push((nearness, Item::Dots(vec![point], radius, Paint::fill(color))));
             }
         }
     }
@@ -88,23 +86,20 @@ impl Canvas {
         match &mut self.target {
             Target::Pixels(buffer) => buffer.face(corners, fill, edge),
             Target::Shapes(shapes) => {
-                let mut shape = Svg::default();
-                shape.path(
-                    &Path::through(corners.map(|(point, _)| point)).closed(),
-                    format_args!(r#"fill="{fill}" stroke="{edge}" stroke-width="{width}""#),
-                );
+                let outline = Path::through(corners.map(|(point, _)| point)).closed();
+                let shape = Item::Path(outline, Paint::outline(edge, width).filled(fill));
                 shapes.push((corners.iter().map(|(_, nearness)| nearness / 4.0).sum(), shape));
             }
         }
     }
 
-    pub fn finish(self, svg: &mut Svg) {
+    pub fn finish(self, sketch: &mut Sketch) {
         match self.target {
             Target::Shapes(mut shapes) => {
                 shapes.sort_by(|a, b| a.0.total_cmp(&b.0));
-                shapes.iter().for_each(|(_, shape)| svg.append(shape));
+                sketch.items.extend(shapes.into_iter().map(|(_, shape)| shape));
             }
-            Target::Pixels(DepthBuffer { raster, pixels, .. }) => raster.draw(svg, |index| {
+            Target::Pixels(DepthBuffer { raster, pixels, .. }) => raster.draw(sketch, |index| {
                 (pixels[index].1, if pixels[index].0.is_finite() { 255 } else { 0 })
             }),
         }

@@ -2,7 +2,7 @@
 
 use super::color::Color;
 use super::panel::{Company, Content, Drawing, panel};
-use super::svg::{Anchor, Label, Path, Point, Rect, Svg};
+use super::sketch::{Anchor, Item, Label, Paint, Path, Point, Rect, Sketch};
 use super::text::{self, LABEL, SMALL};
 use super::values::{Extent, Values, collect, fraction};
 use crate::error::PlotError;
@@ -55,12 +55,12 @@ impl Block {
         text::width(&self.name, LABEL).max(text::widest(&self.details, SMALL)).clamp(56.0, MAX_TEXT)
     }
 
-    fn draw(&self, svg: &mut Svg, rect: Rect) {
+    fn draw(&self, sketch: &mut Sketch, rect: Rect) {
         let (color, tint) = (self.color, self.color.mix(Color::WHITE, 0.93));
-        svg.rect(rect, format_args!(r#"rx="7" fill="{tint}" stroke="{color}" stroke-width="1.2""#));
+        sketch.add(Item::Box(rect, 7.0, Paint::outline(color, 1.2).filled(tint)));
         let x = rect.centre()[0];
         let mut y = (LINE - self.height()) / 2.0;
-        svg.text(Label::new(
+        sketch.text(Label::new(
             &text::fit(&self.name, LABEL, MAX_TEXT),
             [x, y],
             LABEL,
@@ -79,13 +79,13 @@ impl Block {
                         .unwrap_or(0.5);
                     [icon.left + across * ICON[0], icon.bottom - up * ICON[1]]
                 });
-            svg.stroke(&Path::through(points), color, 1.8, false);
+            sketch.stroke(Path::through(points), color, 1.8, false);
             y += ICON[1] + 10.0;
         }
         for detail in &self.details {
             y += LINE;
             let text = text::fit(detail, SMALL, MAX_TEXT);
-            svg.text(
+            sketch.text(
                 Label::new(&text, [x, y], SMALL, Anchor::Middle).colored(Color::INK.mix(tint, 0.2)),
             );
         }
@@ -148,8 +148,8 @@ impl Content for Diagram {
         {
             return Err(PlotError::Link { block, blocks });
         }
-        let (mut svg, boxes) = (Svg::default(), self.boxes());
-        self.blocks.iter().zip(&boxes).for_each(|(block, rect)| block.draw(&mut svg, *rect));
+        let (mut sketch, boxes) = (Sketch::default(), self.boxes());
+        self.blocks.iter().zip(&boxes).for_each(|(block, rect)| block.draw(&mut sketch, *rect));
         let mut bounds = boxes[0].union(boxes[blocks - 1]);
 
         // Short links take the inner lanes and the inner ports, so that nested ones do not cross.
@@ -160,9 +160,9 @@ impl Content for Diagram {
         for &(from, to, ref label) in links {
             let (start, end) = (boxes[from], boxes[to]);
             if to == from + 1 && !std::mem::replace(&mut joined[from], true) {
-                arrow(&mut svg, &[[start.right, 0.0], [end.left, 0.0]]);
+                arrow(&mut sketch, &[[start.right, 0.0], [end.left, 0.0]]);
                 let at = [start.right.midpoint(end.left) - 2.0, -11.0];
-                svg.text(Label::new(label, at, SMALL, Anchor::Middle));
+                sketch.text(Label::new(label, at, SMALL, Anchor::Middle));
                 continue;
             }
             let (first, last, above) = (from.min(to), from.max(to), to > from);
@@ -176,8 +176,8 @@ impl Content for Diagram {
             let (left, right) =
                 (boxes[first].centre()[0] - spread, boxes[last].centre()[0] + spread);
             let (out, back) = if above { (left, right) } else { (right, left) };
-            arrow(&mut svg, &[[out, edge], [out, level], [back, level], [back, edge]]);
-            svg.text(Label::new(
+            arrow(&mut sketch, &[[out, edge], [out, level], [back, level], [back, edge]]);
+            sketch.text(Label::new(
                 label,
                 [out.midpoint(back), level + side * 10.0],
                 SMALL,
@@ -185,24 +185,24 @@ impl Content for Diagram {
             ));
             bounds = bounds.union(Rect::new([out, level], 0.0, 0.0));
         }
-        let bounds = svg.bounds_with(bounds).grown(2.0);
-        Ok(Box::new(Prepared { svg, bounds }))
+        let bounds = sketch.bounds_with(bounds).grown(2.0);
+        Ok(Box::new(Prepared { sketch, bounds }))
     }
 }
 
 /// A line through `points` with a head at its end. Its last stretch is level or upright.
-fn arrow(svg: &mut Svg, points: &[Point]) {
+fn arrow(sketch: &mut Sketch, points: &[Point]) {
     let (before, tip) = (points[points.len() - 2], points[points.len() - 1]);
     let [dx, dy] = [0, 1].map(|i| (tip[i] - before[i]).clamp(-1.0, 1.0));
     let back = |by: f64, aside: f64| [tip[0] - by * dx - aside * dy, tip[1] - by * dy + aside * dx];
     let shaft = points[..points.len() - 1].iter().copied().chain([back(6.0, 0.0)]);
-    svg.stroke(&Path::through(shaft), Color::INK, 1.2, false);
+    sketch.stroke(Path::through(shaft), Color::INK, 1.2, false);
     let head = Path::through([back(0.5, 0.0), back(8.5, 3.5), back(8.5, -3.5)]);
-    svg.path(&head, format_args!(r#"fill="{}""#, Color::INK));
+    sketch.path(head, Paint::fill(Color::INK));
 }
 
 struct Prepared {
-    svg: Svg,
+    sketch: Sketch,
     bounds: Rect,
 }
 
@@ -212,7 +212,7 @@ impl Drawing for Prepared {
         [(self.bounds.width() * shrink).max(240.0), (self.bounds.height() * shrink).max(40.0)]
     }
 
-    fn draw_data(&self, svg: &mut Svg, frame: Rect) {
-        svg.place(&self.svg, self.bounds, frame);
+    fn draw_data(&self, sketch: &mut Sketch, frame: Rect) {
+        sketch.place(&self.sketch, self.bounds, frame);
     }
 }

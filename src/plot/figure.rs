@@ -2,12 +2,10 @@
 
 use std::path::Path;
 
-use resvg::{tiny_skia, usvg};
-
 use super::header::Header;
 use super::panel::{Company, Drawing, Panel};
-use super::raster::DENSITY;
-use super::svg::{Rect, Svg};
+use super::render;
+use super::sketch::{Rect, Sketch};
 use super::text::{self, HEADING, TITLE};
 use crate::error::{PlotError, Result};
 
@@ -91,21 +89,15 @@ impl Figure {
 
     /// One `<svg>` element, fit to be a file or to stand beside others in an HTML page.
     pub fn to_svg(&self) -> Result<String> {
-        Ok(self.draw()?)
+        let (sketch, size) = self.draw()?;
+        let name = if self.title.is_empty() { &self.panels[0].title } else { &self.title };
+        Ok(render::svg(&sketch, size, &text::fit(name, TITLE, 2000.0)))
     }
 
     /// The bytes of a PNG file, with twice the figure's pixels each way.
     pub fn to_png(&self) -> Result<Vec<u8>> {
-        let failed = |cause: &dyn ToString| PlotError::Png { cause: cause.to_string() };
-        let resolvers = usvg::Resolvers { font: &EmbeddedFont, ..Default::default() };
-        let tree = usvg::Tree::from_str(&self.draw()?, &usvg::Options::default(), &resolvers)
-            .map_err(|error| failed(&error))?;
-        let zoom = DENSITY as f32;
-        let (width, height) = (tree.size().width() * zoom, tree.size().height() * zoom);
-        let mut pixels = tiny_skia::Pixmap::new(width as u32, height as u32)
-            .ok_or_else(|| failed(&"it has too many pixels"))?;
-        resvg::render(&tree, tiny_skia::Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
-        Ok(pixels.encode_png().map_err(|error| failed(&error))?)
+        let (sketch, size) = self.draw()?;
+        Ok(render::png(&sketch, size))
     }
 
     /// Writes an `.svg` or `.png` file, as the name says. On failure an old file is untouched.
@@ -119,7 +111,8 @@ impl Figure {
         crate::write_atomically(path, &bytes)
     }
 
-    fn draw(&self) -> Result<String, PlotError> {
+    /// The figure, with its width and height.
+    fn draw(&self) -> Result<(Sketch, [u32; 2]), PlotError> {
         PlotError::check_count(self.panels.len(), "panels", MAX_PANELS)?;
         PlotError::check_count(self.columns, "columns", MAX_PANELS)?;
         let drawings = self.panels.iter().map(|panel| panel.content.prepare());
@@ -166,17 +159,16 @@ impl Figure {
         let frames =
             frames(&drawings, &cells, columns).ok_or(PlotError::TooSmall { width, height })?;
 
-        let mut svg = Svg::default();
-        heading.draw(&mut svg, page, frames[0].left.midpoint(frames[columns - 1].right));
+        let mut sketch = Sketch::default();
+        heading.draw(&mut sketch, page, frames[0].left.midpoint(frames[columns - 1].right));
         for (index, drawing) in drawings.iter().enumerate() {
             let (cell, frame) = (cells[index], frames[index]);
             let above = Rect { top: cell.top - headers[index].height(), ..cell };
-            headers[index].draw(&mut svg, above, frame.centre()[0]);
-            drawing.draw_axes(&mut svg, frame, frame.left - cell.left);
-            drawing.draw_data(&mut svg, frame);
+            headers[index].draw(&mut sketch, above, frame.centre()[0]);
+            drawing.draw_axes(&mut sketch, frame, frame.left - cell.left);
+            drawing.draw_data(&mut sketch, frame);
         }
-        let name = if self.title.is_empty() { &self.panels[0].title } else { &self.title };
-        Ok(svg.finish(width, height, &text::fit(name, TITLE, 2000.0)))
+        Ok((sketch, [width, height]))
     }
 }
 
@@ -192,7 +184,7 @@ fn frames(drawings: &[Box<dyn Drawing + '_>], cells: &[Rect], columns: usize) ->
         let tried = frames.clone();
         for (index, drawing) in drawings.iter().enumerate() {
             let (cell, frame) = (cells[index], tried[index]);
-            let mut trial = Svg::default();
+            let mut trial = Sketch::default();
             drawing.draw_axes(&mut trial, frame, 0.0);
             let used = trial.bounds_with(frame);
             for other in frames.iter_mut().skip(index % columns).step_by(columns) {
@@ -208,26 +200,5 @@ fn frames(drawings: &[Box<dyn Drawing + '_>], cells: &[Rect], columns: usize) ->
         if frames == tried {
             return Some(frames);
         }
-    }
-}
-
-struct EmbeddedFont;
-
-impl usvg::FontResolver for EmbeddedFont {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        Some(usvg::FontKey(0))
-    }
-
-    fn select_fallback(
-        &self,
-        _: char,
-        _: &usvg::Font,
-        _: &[usvg::FontKey],
-    ) -> Option<usvg::FontKey> {
-        None
-    }
-
-    fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
-        Some(usvg::FontData::new(text::font(), 0))
     }
 }

@@ -1,7 +1,7 @@
 //! The title and legend. They stand above the axes, where they can cover no data.
 
 use super::color::Color;
-use super::svg::{Anchor, Label, Path, Point, Rect, Svg};
+use super::sketch::{Anchor, Item, Label, Paint, Path, Point, Rect, Sketch};
 use super::text::{self, LEADING, SMALL};
 
 const SWATCH: f64 = 20.0;
@@ -22,22 +22,26 @@ pub(super) enum Swatch {
 }
 
 impl Swatch {
-    pub fn draw(self, svg: &mut Svg, at @ [x, y]: Point, color: Color) {
-        let ring = format!(r#"fill="none" stroke="{color}" stroke-width="1.5""#);
+    pub fn draw(self, sketch: &mut Sketch, at @ [x, y]: Point, color: Color) {
+        let dot = |radius, paint| Item::Dots(vec![at], radius, paint);
+        let ring = Paint::outline(color, 1.5);
         match self {
             Self::Line { width, dashed } => {
                 let ends = [[x - SWATCH / 2.0, y], [x + SWATCH / 2.0, y]];
-                svg.stroke(&Path::through(ends), color, width, dashed);
+                sketch.stroke(Path::through(ends), color, width, dashed);
             }
-            Self::Dot { hollow: false } => svg.circle(at, 3.5, format_args!(r#"fill="{color}""#)),
-            Self::Dot { hollow: true } => svg.circle(at, 3.2, ring),
-            Self::Ring => svg.circle(at, 6.5, ring),
-            Self::Area { opacity } => svg.rect(
-                Rect::around(at, 16.0, 10.0),
-                format_args!(r#"rx="1.5" fill="{color}" fill-opacity="{opacity}""#),
-            ),
+            Self::Dot { hollow: false } => sketch.add(dot(3.5, Paint::fill(color))),
+            Self::Dot { hollow: true } => sketch.add(dot(3.2, ring)),
+            Self::Ring => sketch.add(dot(6.5, ring)),
+            Self::Area { opacity } => {
+                sketch.add(Item::Box(
+                    Rect::around(at, 16.0, 10.0),
+                    1.5,
+                    Paint::tint(color, opacity),
+                ));
+            }
             Self::Segment => {
-                svg.stroke(&Path::through([[x, y - 5.0], [x, y + 5.0]]), color, 1.2, false)
+                sketch.stroke(Path::through([[x, y - 5.0], [x, y + 5.0]]), color, 1.2, false)
             }
         }
     }
@@ -101,13 +105,13 @@ impl Header {
     }
 
     /// Draws from the top of `room`, as nearly centred on `centre` as it allows.
-    pub fn draw(&self, svg: &mut Svg, room: Rect, centre: f64) {
+    pub fn draw(&self, sketch: &mut Sketch, room: Rect, centre: f64) {
         let centred =
             |width: f64| centre.min(room.right - width / 2.0).max(room.left + width / 2.0);
         let mut y = room.top;
         for line in &self.lines {
             let at = [centred(text::widest(&self.lines, self.size)), y + self.size * 0.6];
-            svg.text(Label::new(line, at, self.size, Anchor::Middle));
+            sketch.text(Label::new(line, at, self.size, Anchor::Middle));
             y += self.size * LEADING;
         }
         y += ROW / 2.0 + 2.0;
@@ -115,10 +119,10 @@ impl Header {
             let mut x = centred(row_width(row)) - row_width(row) / 2.0;
             for entry in row {
                 for (swatch, color) in &entry.swatches {
-                    swatch.draw(svg, [x + SWATCH / 2.0, y], *color);
+                    swatch.draw(sketch, [x + SWATCH / 2.0, y], *color);
                 }
                 x += SWATCH + SWATCH_GAP;
-                svg.text(Label::new(&entry.name, [x, y], SMALL, Anchor::Start));
+                sketch.text(Label::new(&entry.name, [x, y], SMALL, Anchor::Start));
                 x += text::width(&entry.name, SMALL) + ENTRY_GAP;
             }
             y += ROW;

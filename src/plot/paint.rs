@@ -6,7 +6,7 @@ use super::header::Swatch;
 use super::histogram::Bins;
 use super::mark::{Points, Shape, Spans, bar_spacing};
 use super::raster::{DENSITY, Raster};
-use super::svg::{Path, Point, Rect, Svg};
+use super::sketch::{Item, Paint, Path, Point, Rect, Sketch};
 
 /// A mark with more dots, or more corners after thinning, is embedded as an image.
 pub(super) const MAX_DOTS: usize = 5_000;
@@ -47,7 +47,7 @@ impl Style {
 }
 
 pub(super) struct Painter<'a> {
-    pub svg: &'a mut Svg,
+    pub sketch: &'a mut Sketch,
     pub frame: Rect,
     pub x: &'a Scale,
     pub y: &'a Scale,
@@ -121,7 +121,7 @@ impl Painter<'_> {
             }
             Shape::Highlight(x, y) => {
                 if let Some(at) = Some([self.across(x), self.up(y)]).filter(is_shown) {
-                    Swatch::Ring.draw(self.svg, at, style.color);
+                    Swatch::Ring.draw(self.sketch, at, style.color);
                 }
             }
             Shape::Histogram(_) => {}
@@ -176,11 +176,15 @@ impl Painter<'_> {
         let runs = corners.split(|point| !is_shown(point)).filter(|run| run.len() > 1);
         if corners.len() > MAX_CORNERS {
             let raster = Raster::over(self.frame);
-            return raster.draw_lines(self.svg, runs.flat_map(|run| run.windows(2)), style.color);
+            return raster.draw_lines(
+                self.sketch,
+                runs.flat_map(|run| run.windows(2)),
+                style.color,
+            );
         }
         let mut path = Path::default();
         runs.for_each(|run| path.add(run.iter().copied()));
-        self.svg.stroke(&path, style.color, width, style.dashed);
+        self.sketch.stroke(path, style.color, width, style.dashed);
     }
 
     fn segments(&mut self, spans: impl Iterator<Item = (Point, Point)>, style: Style) {
@@ -209,7 +213,7 @@ impl Painter<'_> {
         points.retain(is_shown);
         // The smaller sets of a crowded plot are drawn like its largest.
         if points.len() > if self.crowd > MAX_DOTS { MAX_DOTS / 10 } else { MAX_DOTS } {
-            return Raster::over(self.frame).draw_density(self.svg, &points, style.color);
+            return Raster::over(self.frame).draw_density(self.sketch, &points, style.color);
         }
         let (radius, opacity) = match self.crowd {
             _ if points.is_empty() => return,
@@ -218,13 +222,11 @@ impl Painter<'_> {
             401..=2000 => (2.1, 0.6),
             _ => (1.6, 0.55),
         };
-        let color = style.color;
-        self.svg.push(match style.hollow {
-            true => format!(r#"<g fill="none" stroke="{color}" stroke-width="1.1">"#),
-            false => format!(r#"<g fill="{color}" fill-opacity="{opacity}">"#),
-        });
-        points.into_iter().for_each(|point| self.svg.circle(point, radius, ""));
-        self.svg.push("</g>");
+        let paint = match style.hollow {
+            true => Paint::outline(style.color, 1.1),
+            false => Paint::tint(style.color, opacity),
+        };
+        self.sketch.add(Item::Dots(points, radius, paint));
     }
 
     fn bars(&mut self, tips: &[Point], spacing: f64, style: Style) {
@@ -239,7 +241,7 @@ impl Painter<'_> {
         for &[x, y] in tips.iter().filter(|tip| is_shown(tip)) {
             path.add_rect(Rect { left: x - half, top: y, right: x + half, bottom: ground });
         }
-        self.fill(&path, style.color, BAR_OPACITY);
+        self.sketch.path(path, Paint::tint(style.color, BAR_OPACITY));
     }
 
     pub fn histogram(&mut self, bins: &Bins, layer: usize, color: Color) {
@@ -260,7 +262,7 @@ impl Painter<'_> {
                 path.add_rect(Rect { left: left + inset, top, right: right - inset, bottom });
             }
         }
-        self.fill(&path, color, BAR_OPACITY);
+        self.sketch.path(path, Paint::tint(color, BAR_OPACITY));
     }
 
     fn band(&mut self, mut spans: Vec<(Point, Point)>, color: Color) {
@@ -282,10 +284,6 @@ impl Painter<'_> {
             let upper = run.iter().flatten().map(|&[x, top, _]| [x, top]);
             path.add(upper.chain(run.iter().flatten().rev().map(|&[x, _, bottom]| [x, bottom])));
         }
-        self.fill(&path, color, BAND_OPACITY);
-    }
-
-    fn fill(&mut self, path: &Path, color: Color, opacity: f64) {
-        self.svg.path(path, format_args!(r#"fill="{color}" fill-opacity="{opacity}""#));
+        self.sketch.path(path, Paint::tint(color, BAND_OPACITY));
     }
 }

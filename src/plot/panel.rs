@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::header::Entry;
-use super::svg::{Rect, Svg};
+use super::sketch::{Rect, Sketch};
 use crate::error::PlotError;
 
 /// Any one part of a figure. Convert with `.into()` to put different kinds side by side.
@@ -36,9 +36,9 @@ pub(super) trait Drawing {
 
     /// Draws the axes of `frame`. Their text may lie outside it: the figure tries this out to find
     /// the margins. `gutter` is the final left margin, for lining up the labels of stacked panels.
-    fn draw_axes(&self, _svg: &mut Svg, _frame: Rect, _gutter: f64) {}
+    fn draw_axes(&self, _sketch: &mut Sketch, _frame: Rect, _gutter: f64) {}
 
-    fn draw_data(&self, svg: &mut Svg, frame: Rect);
+    fn draw_data(&self, sketch: &mut Sketch, frame: Rect);
 }
 
 /// Gives a kind of panel its `title` method and its conversion.

@@ -7,7 +7,7 @@ use super::histogram::Bins;
 use super::mark::{Mark, Points, Shape, Spans};
 use super::paint::{Painter, Style};
 use super::panel::{Company, Content, Drawing, panel};
-use super::svg::{Anchor, Label, Path, Rect, Svg};
+use super::sketch::{Anchor, Label, Path, Rect, Sketch};
 use super::text::{LABEL, SMALL};
 use super::values::Extent;
 use crate::error::PlotError;
@@ -149,7 +149,7 @@ impl Drawing for Prepared<'_> {
         legend(marks.map(|(mark, style)| (&mark.name[..], style.swatch(&mark.shape), style.color)))
     }
 
-    fn draw_axes(&self, svg: &mut Svg, offered: Rect, gutter: f64) {
+    fn draw_axes(&self, sketch: &mut Sketch, offered: Rect, gutter: f64) {
         let frame = self.shaped(offered);
         let x = self.x.ticks(frame.width(), Direction::Across);
         let like_x = if self.plot.equal_axes { Direction::Across } else { Direction::Up };
@@ -161,11 +161,11 @@ impl Drawing for Prepared<'_> {
         let mut axes = Path::through([[left, top], [left, bottom], [right, bottom]]);
         for (at, label) in &x.major {
             grid.add([[across(*at), top], [across(*at), bottom]]);
-            svg.text(Label::new(label, [across(*at), bottom + 14.0], SMALL, Anchor::Middle));
+            sketch.text(Label::new(label, [across(*at), bottom + 14.0], SMALL, Anchor::Middle));
         }
         for (at, label) in &y.major {
             grid.add([[left, up(*at)], [right, up(*at)]]);
-            svg.text(Label::new(label, [left - 8.0, up(*at)], SMALL, Anchor::End));
+            sketch.text(Label::new(label, [left - 8.0, up(*at)], SMALL, Anchor::End));
         }
         for (at, length) in tick_marks(&x) {
             axes.add([[across(at), bottom], [across(at), bottom + length]]);
@@ -173,21 +173,21 @@ impl Drawing for Prepared<'_> {
         for (at, length) in tick_marks(&y) {
             axes.add([[left - length, up(at)], [left, up(at)]]);
         }
-        svg.stroke(&grid, Color::GRID, 0.8, false);
-        svg.stroke(&axes, Color::GREY, 0.9, false);
+        sketch.stroke(grid, Color::GRID, 0.8, false);
+        sketch.stroke(axes, Color::GREY, 0.9, false);
 
         let [middle_x, middle_y] = frame.centre();
-        svg.text(Label::new(&x.label, [middle_x, bottom + 34.0], LABEL, Anchor::Middle));
+        sketch.text(Label::new(&x.label, [middle_x, bottom + 34.0], LABEL, Anchor::Middle));
         let reach = (y.widest() + 22.0).max(gutter - 0.6 * LABEL);
-        svg.text(
+        sketch.text(
             Label::new(&y.label, [left - reach, middle_y], LABEL, Anchor::Middle).turned(-90.0),
         );
     }
 
-    fn draw_data(&self, svg: &mut Svg, frame: Rect) {
+    fn draw_data(&self, sketch: &mut Sketch, frame: Rect) {
         let frame = self.shaped(frame);
         if self.is_empty {
-            svg.text(
+            sketch.text(
                 Label::new("no data", frame.centre(), LABEL, Anchor::Middle).colored(Color::GREY),
             );
         }
@@ -199,7 +199,7 @@ impl Drawing for Prepared<'_> {
             lengths.max()
         };
         let crowd = longest(false).or(longest(true)).unwrap_or(0);
-        let mut painter = Painter { svg, frame, x: &self.x, y: &self.y, crowd };
+        let mut painter = Painter { sketch, frame, x: &self.x, y: &self.y, crowd };
         let mut layer = 0;
         for (mark, &style) in self.plot.marks.iter().zip(&self.styles) {
             if let (Shape::Histogram(_), Some(bins)) = (&mark.shape, &self.bins) {

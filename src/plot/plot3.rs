@@ -6,7 +6,7 @@ use super::depth::Camera;
 use super::header::{Entry, legend};
 use super::panel::{Company, Content, Drawing, panel};
 use super::scene::{self, Mark3};
-use super::svg::{Anchor, Label, Path, Rect, Svg};
+use super::sketch::{Anchor, Label, Paint, Path, Rect, Sketch};
 use super::text::{LABEL, SMALL};
 use super::values::Extent;
 use crate::error::PlotError;
@@ -73,17 +73,14 @@ impl Drawing for Prepared<'_> {
         legend(self.marks.iter().map(Mark3::entry))
     }
 
-    fn draw_axes(&self, svg: &mut Svg, frame: Rect, _: f64) {
+    fn draw_axes(&self, sketch: &mut Sketch, frame: Rect, _: f64) {
         let camera = Camera::new(frame);
         // The floor and the two back walls meet at this corner.
         let far = [1.0, 1.0, 0.0];
         for (first, second) in [(0, 1), (0, 2), (1, 2)] {
             let corners = [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)];
             let pane = corners.map(|(a, b)| camera.point(along(along(far, first, a), second, b)));
-            svg.path(
-                &Path::through(pane),
-                format_args!(r#"fill="{}" stroke="{}""#, Color::PANE, Color::GRID),
-            );
+            sketch.path(Path::through(pane), Paint::outline(Color::GRID, 1.0).filled(Color::PANE));
         }
         // Each axis runs along an outer edge of the panes, and its ticks point outwards.
         let edges =
@@ -110,25 +107,25 @@ impl Drawing for Prepared<'_> {
                 let [x, y] = on_edge(*place, 7.0);
                 let label = Label::new(text, [x, y + 5.0 * out[1]], SMALL, anchor);
                 // Labels of two axes can meet at a corner.
-                if !svg.labels.iter().any(|other| other.overlaps(label.bounds())) {
-                    svg.text(label);
+                if !sketch.labels.iter().any(|other| other.overlaps(label.bounds())) {
+                    sketch.text(label);
                 }
             }
-            svg.stroke(&grid, Color::GRID.mix(Color::GREY, 0.08), 0.8, false);
-            svg.stroke(&line, Color::GREY, 0.9, false);
+            sketch.stroke(grid, Color::GRID.mix(Color::GREY, 0.08), 0.8, false);
+            sketch.stroke(line, Color::GREY, 0.9, false);
 
             let angle = if axis == 2 { -90f64.to_radians() } else { (rise / run).atan() };
             let away = 22.0 + ticks.widest() * angle.sin().abs() + 12.0 * angle.cos();
             let side = if axis == 2 { -away } else { away };
             let [x, y] = on_edge(0.5, 0.0);
             let at = [x - side * angle.sin(), y + side * angle.cos()];
-            svg.text(
+            sketch.text(
                 Label::new(&ticks.label, at, LABEL, Anchor::Middle).turned(angle.to_degrees()),
             );
         }
     }
 
-    fn draw_data(&self, svg: &mut Svg, frame: Rect) {
-        scene::draw(svg, frame, self.marks, &self.scales);
+    fn draw_data(&self, sketch: &mut Sketch, frame: Rect) {
+        scene::draw(sketch, frame, self.marks, &self.scales);
     }
 }

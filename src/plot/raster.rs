@@ -1,25 +1,14 @@
 //! Images for marks with too many parts to be written one by one. Axes and text stay vectors.
 
-use resvg::tiny_skia::{ColorU8, Pixmap};
-
 use super::color::Color;
-use super::svg::{Point, Rect, Svg};
+use super::image::Image;
+use super::sketch::{Item, Point, Rect, Sketch};
 
 /// Image pixels along one pixel of the figure, in embedded images and in a PNG.
 pub(super) const DENSITY: f64 = 2.0;
 
 /// Spare figure pixels around the frame, so that no dot or line on its edge is cut.
 const BLEED: f64 = 6.0;
-
-/// An image whose pixel at each index, counted along the rows, is a colour and an opacity.
-pub(super) fn pixmap(width: usize, height: usize, pixel: impl Fn(usize) -> (Color, u8)) -> Pixmap {
-    let mut pixmap = Pixmap::new(width as u32, height as u32).expect("the size was checked");
-    for (index, target) in pixmap.pixels_mut().iter_mut().enumerate() {
-        let (Color(red, green, blue), alpha) = pixel(index);
-        *target = ColorU8::from_rgba(red, green, blue, alpha).premultiply();
-    }
-    pixmap
-}
 
 /// The grid of image pixels over a frame.
 #[derive(Clone, Copy)]
@@ -83,13 +72,13 @@ impl Raster {
         }
     }
 
-    pub fn draw(self, svg: &mut Svg, pixel: impl Fn(usize) -> (Color, u8)) {
-        svg.image(self.rect, &pixmap(self.width, self.height, pixel), "");
+    pub fn draw(self, sketch: &mut Sketch, pixel: impl Fn(usize) -> (Color, u8)) {
+        sketch.add(Item::Image(self.rect, Image::new(self.width, self.height, pixel)));
     }
 
     pub fn draw_lines<'a>(
         self,
-        svg: &mut Svg,
+        sketch: &mut Sketch,
         lines: impl Iterator<Item = &'a [Point]>,
         color: Color,
     ) {
@@ -98,11 +87,13 @@ impl Raster {
             self.trace(self.locate(ends[0]), self.locate(ends[1]), |index, _| lit[index] = true);
         }
         let pen = [0, 1, self.width, self.width + 1];
-        self.draw(svg, |index| (color, if pen.iter().any(|by| lit[index + by]) { 255 } else { 0 }));
+        self.draw(sketch, |index| {
+            (color, if pen.iter().any(|by| lit[index + by]) { 255 } else { 0 })
+        });
     }
 
     /// Dots that darken with the logarithm of how many overlap. A lone dot stays plain to see.
-    pub fn draw_density(self, svg: &mut Svg, points: &[Point], color: Color) {
+    pub fn draw_density(self, sketch: &mut Sketch, points: &[Point], color: Color) {
         let mut centres = vec![0u32; self.len()];
         points.iter().for_each(|&point| centres[self.index(self.locate(point))] += 1);
         let (mut counts, disc) = (vec![0u32; self.len()], self.disc(2.6));
@@ -119,7 +110,7 @@ impl Raster {
             )
         };
         let shades: Vec<_> = (0..=deepest).map(shade).collect();
-        self.draw(svg, |index| {
+        self.draw(sketch, |index| {
             counts[index].checked_ilog2().map_or((color, 0), |n| shades[n as usize])
         });
     }

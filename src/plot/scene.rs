@@ -7,7 +7,7 @@ use super::color::Color;
 use super::depth::{Camera, Canvas, Place};
 use super::header::Swatch;
 use super::paint::MAX_DOTS;
-use super::svg::{Rect, Svg};
+use super::sketch::{Rect, Sketch};
 use super::values::{Extent, Number, Values, collect};
 use crate::error::PlotError;
 
@@ -150,7 +150,7 @@ impl Mark3 {
     }
 }
 
-pub(super) fn draw(svg: &mut Svg, frame: Rect, marks: &[Mark3], scales: &[Scale; 3]) {
+pub(super) fn draw(sketch: &mut Sketch, frame: Rect, marks: &[Mark3], scales: &[Scale; 3]) {
     let is_large = marks.iter().any(|mark| match &mark.z {
         Heights::Surface(z) => z.len() > MAX_NODES,
         Heights::Wireframe(_) => false,
@@ -158,7 +158,7 @@ pub(super) fn draw(svg: &mut Svg, frame: Rect, marks: &[Mark3], scales: &[Scale;
     });
     let mut canvas = Canvas::new(Camera::new(frame), is_large.then_some(frame));
     marks.iter().for_each(|mark| mark.draw(&mut canvas, scales));
-    canvas.finish(svg);
+    canvas.finish(sketch);
 }
 
 fn is_shown(place: &Place) -> bool {

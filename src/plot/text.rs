@@ -1,11 +1,6 @@
 //! Measuring and shortening text in the one embedded font.
 
-use std::sync::LazyLock;
-
-use skrifa::charmap::Charmap;
-use skrifa::instance::{LocationRef, Size};
-use skrifa::metrics::GlyphMetrics;
-use skrifa::{FontRef, MetadataProvider};
+use super::font::FONT;
 
 /// Font sizes in pixels.
 pub(super) const SMALL: f64 = 11.5;
@@ -19,20 +14,9 @@ pub(super) const LEADING: f64 = 1.35;
 /// No label has room for more characters than this from either end of a text.
 const END_CHARS: usize = 200;
 
-pub(super) fn font() -> &'static [u8] {
-    dejavu::sans::regular()
-}
-
-static GLYPHS: LazyLock<(Charmap, GlyphMetrics)> = LazyLock::new(|| {
-    let font = FontRef::new(font()).expect("the embedded font is valid");
-    (font.charmap(), font.glyph_metrics(Size::new(1000.0), LocationRef::default()))
-});
-
 /// A character that the font lacks comes from the viewer's fonts, where most are one em wide.
 fn advance(c: char, size: f64) -> f64 {
-    let (characters, metrics) = &*GLYPHS;
-    let advance = characters.map(c).and_then(|glyph| metrics.advance_width(glyph));
-    size * advance.map_or(1.0, |thousandths| f64::from(thousandths) / 1000.0)
+    size * FONT.glyph(c).map_or(1.0, |glyph| FONT.advance(glyph))
 }
 
 pub(super) fn width(text: &str, size: f64) -> f64 {

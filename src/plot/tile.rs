@@ -3,9 +3,9 @@
 use ndarray::{Array4, AsArray, Ix4};
 
 use super::color::Color;
+use super::image::Image;
 use super::panel::{Company, Content, Drawing, panel};
-use super::raster::pixmap;
-use super::svg::{Anchor, Label, PIXELATED, Rect, Svg};
+use super::sketch::{Anchor, Item, Label, Rect, Sketch};
 use super::text::{self, LEADING, SMALL};
 use super::values::{Extent, Number, fraction, strings};
 use crate::error::PlotError;
@@ -73,7 +73,7 @@ impl Drawing for &Tile {
         [side, side * shape + rows as f64 * self.caption_height()]
     }
 
-    fn draw_data(&self, svg: &mut Svg, frame: Rect) {
+    fn draw_data(&self, sketch: &mut Sketch, frame: Rect) {
         let ((columns, rows), (_, height, width, channels)) =
             (self.columns_and_rows(), self.images.dim());
         let (across, down) = (frame.width() / columns as f64, frame.height() / rows as f64);
@@ -98,14 +98,10 @@ impl Drawing for &Tile {
                 + ((index % columns) as f64 - (columns - 1) as f64 / 2.0) * across;
             let y = frame.top + (index / columns) as f64 * down;
             let place = Rect::new([x - shown_width / 2.0, y], shown_width, shown_height);
-            svg.image(
-                place,
-                &pixmap(width, height, pixel),
-                if zoom >= 1.0 { PIXELATED } else { "" },
-            );
+            sketch.add(Item::Image(place, Image::new(width, height, pixel).pixelated(zoom >= 1.0)));
             if let Some(captions) = self.captions.as_ref().filter(|_| caption > 0.0) {
                 let text = text::fit(&captions[index], SMALL, across - gap);
-                svg.text(Label::new(
+                sketch.text(Label::new(
                     &text,
                     [x, place.bottom + caption / 2.0],
                     SMALL,

@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, collections::HashMap};
 
+use ndarray::{ArrayView1, ArrayView2, Axis};
+
 use super::{
     Decimal,
     cell::{self, Cell, DayOrder, Mark, Moment, Value},
@@ -120,17 +122,40 @@ pub(super) fn label_index(value: f64) -> Option<usize> {
     value.is_nan().then(|| (value.to_bits() as u32 as usize).checked_sub(1))?
 }
 
+/// Adds rows in blocks that stay in the cache while every column is visited.
+pub(super) fn append_rows(columns: &mut [Column], rows: ArrayView2<f64>) {
+    for block in rows.axis_chunks_iter(Axis(0), (8192 / columns.len()).max(32)) {
+        columns
+            .iter_mut()
+            .zip(block.columns())
+            .for_each(|(column, own)| column.extend_numbers(own));
+    }
+}
+
 impl Column {
     pub fn new(name: Option<String>, position: usize, capacity: usize) -> Self {
         Self { name, position, values: Vec::with_capacity(capacity), ..Self::default() }
     }
 
-    pub fn of_numbers(position: usize, values: impl Iterator<Item = f64>) -> Self {
+    /// Empty columns side by side. Those past the end of `names` have none.
+    pub fn several(count: usize, capacity: usize, names: &[String]) -> Vec<Self> {
+        (0..count).map(|index| Self::new(names.get(index).cloned(), index + 1, capacity)).collect()
+    }
+
+    pub fn extend_numbers(&mut self, numbers: ArrayView1<f64>) {
+        let first = self.values.len();
+        self.values.extend((0..numbers.len()).map(|row| numbers[row]));
+        let added = &mut self.values[first..];
+        self.numbers += added.len();
+        if added.iter().fold(true, |all, value| all & value.is_finite()) {
+            return;
+        }
+        self.has_infinity |= added.iter().any(|value| value.is_infinite());
         // A NaN from a file may carry any payload.
-        let values: Vec<_> = values.map(|v| if v.is_nan() { f64::NAN } else { v }).collect();
-        let numbers = values.iter().filter(|value| !value.is_nan()).count();
-        let has_infinity = values.iter().any(|value| value.is_infinite());
-        Self { position, values, numbers, has_infinity, ..Self::default() }
+        for value in added.iter_mut().filter(|value| value.is_nan()) {
+            *value = f64::NAN;
+            self.numbers -= 1;
+        }
     }
 
     pub fn push(&mut self, cell: Cell) {

@@ -4,10 +4,9 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use ndarray::{Array2, Array4, ArrayD, Axis, ShapeBuilder};
-use ndarray_npy::ReadableElement;
-use ndarray_npy::npy::header::Header;
 use zip::ZipArchive;
 
+use super::npy::{Fault, Npy};
 use crate::error::{DeepError, Error, Result, dimensions};
 use crate::matlab::MatFile;
 
@@ -96,29 +95,20 @@ fn npz_array(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<Foun
         return Err(format!("it is past the limit of {LARGEST} bytes").into());
     }
     entry.take(LARGEST).read_to_end(&mut bytes)?;
-    let mut data = &bytes[..];
-    let header = Header::from_reader(&mut data)?;
-    let count = header.shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
-    if count > data.len() {
-        return Err("it is cut short".into());
-    }
-    let kind = &header.type_descriptor;
-    macro_rules! values {
-        ($type:ty) => {{
-            let values = <$type>::read_to_end_exact_vec(data, kind, count)?;
-            values.into_iter().map(|value| value as f32).collect()
-        }};
-    }
-    let (values, white): (Vec<f32>, f32) = match kind.as_string().and_then(|code| code.get(1..)) {
-        Some("u1") => (values!(u8), u8::MAX.into()),
-        Some("u2") => (values!(u16), u16::MAX.into()),
-        Some("i1") => (values!(i8), 1.0),
-        Some("i2") => (values!(i16), 1.0),
-        Some("i4") => (values!(i32), 1.0),
-        Some("i8") => (values!(i64), 1.0),
-        Some("f4") => (f32::read_to_end_exact_vec(data, kind, count)?, 1.0),
-        Some("f8") => (values!(f64), 1.0),
-        _ => return Err(format!("its type is {kind}; save it as uint8 or float32").into()),
+    let unsuitable = |found| format!("it is {found}; save it as uint8 or float32");
+    let (mut data, mut values) = (&bytes[..], Vec::new());
+    let mut array = Npy::open(&mut data, bytes.len() as u64).map_err(|fault| match fault {
+        Fault::Damaged(cause) => cause.into(),
+        Fault::Unsuitable(found) => unsuitable(found),
+    })?;
+    let white = match array.kind.get(1..) {
+        _ if !array.names.is_empty() => return Err(unsuitable("an array of records".into()).into()),
+        Some("u1") => u8::MAX.into(),
+        Some("u2") => u16::MAX.into(),
+        _ => 1.0,
     };
-    Ok((ArrayD::from_shape_vec(header.shape.set_f(header.layout.is_fortran()), values)?, white))
+    let count = array.shape.iter().fold(1, |count: usize, &size| count.saturating_mul(size));
+    values.reserve_exact(count);
+    array.read(count, 1, &mut |block| values.extend(block.iter().map(|&value| value as f32)))?;
+    Ok((ArrayD::from_shape_vec(array.shape.set_f(array.fortran_order), values)?, white))
 }

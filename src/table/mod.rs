@@ -29,6 +29,7 @@ mod column;
 #[cfg(feature = "deep")]
 mod images;
 mod note;
+mod npy;
 mod options;
 mod origin;
 mod read;
@@ -51,7 +52,7 @@ use self::{
     column::{Column, Flaw},
     origin::{Runs, Source},
 };
-use crate::{Error, Result, TableFault, TablePart, TablePlace};
+use crate::{Error, Result, TableFault, TablePart, TablePlace, matlab::MatFile};
 
 /// The rows and columns of a file.
 ///
@@ -77,7 +78,7 @@ impl Table {
         let name = path.display().to_string();
         let mut file = File::open(path).map_err(unreadable)?;
         if file.metadata().map_err(unreadable)?.is_file() {
-            return read::read(file, name, options);
+            return read::read(&mut file, &|| MatFile::open(path), name, options);
         }
         // A pipe cannot be rewound.
         let mut bytes = Vec::new();
@@ -91,7 +92,7 @@ impl Table {
         name: impl Into<String>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        read::read(Cursor::new(bytes), name.into(), options)
+        read::read(&mut Cursor::new(bytes), &|| MatFile::from_bytes(bytes), name.into(), options)
     }
 
     /// A table of numbers whose rows are samples. Columns past the end of `names` have none.
@@ -126,18 +127,15 @@ impl Table {
         }
         let (array, names) =
             if source.transposed { (array.t(), &[][..]) } else { (array.view(), names) };
-        let column = |(index, values): (usize, ndarray::ArrayView1<f64>)| {
-            let mut column = Column::of_numbers(index + 1, values.iter().copied());
-            column.name = names.get(index).cloned();
-            column
-        };
-        Ok(Self {
-            source,
-            columns: array.columns().into_iter().enumerate().map(column).collect(),
-            lines: Runs::consecutive(1, array.nrows()),
-            steps: Runs::consecutive(0, array.nrows()),
-            notes: Vec::new(),
-        })
+        let mut columns = Column::several(array.ncols(), array.nrows(), names);
+        column::append_rows(&mut columns, array);
+        Ok(Self::of_columns(source, columns))
+    }
+
+    fn of_columns(source: Source, columns: Vec<Column>) -> Self {
+        let rows = columns[0].values.len();
+        let (lines, steps) = (Runs::consecutive(1, rows), Runs::consecutive(0, rows));
+        Self { source, columns, lines, steps, notes: Vec::new() }
     }
 
     /// The number of rows of data, without empty ones.

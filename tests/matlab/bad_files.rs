@@ -127,3 +127,18 @@ fn text_is_read_in_every_encoding() {
         );
     }
 }
+
+#[test]
+fn the_first_layout_of_version_7_3_is_refused_and_never_misread() {
+    let mut early = bytes("early_v73.mat");
+    assert_eq!(
+        MatFile::from_bytes(&early[..]).unwrap_err().to_string(),
+        "the MAT-file has the HDF5 layout of the first releases with version 7.3; save it again with `save -v7`"
+    );
+    // Without the header's word for it, and long enough that a misread address lies in the file.
+    early[..116].fill(b' ');
+    let mut long = vec![0; 300 << 20];
+    long[..early.len()].copy_from_slice(&early);
+    let error = MatFile::from_bytes(long).unwrap().get("x").unwrap_err();
+    assert!(error.to_string().ends_with("an array and its storage differ in size"), "{error}");
+}

@@ -165,11 +165,8 @@ fn every_figure_is_saved_as_its_extension_says() -> shallownet::Result<()> {
         figure.save(&svg)?;
         figure.save(&png)?;
         let page = crate::reader::Page::parse(&std::fs::read_to_string(svg).unwrap());
-        let pixels = resvg::tiny_skia::Pixmap::load_png(png).unwrap();
-        assert_eq!(
-            [pixels.width(), pixels.height()].map(f64::from),
-            page.size().map(|side| 2.0 * side)
-        );
+        let pixels = crate::reader::Picture::decode(&std::fs::read(png).unwrap());
+        assert_eq!(pixels.size.map(f64::from), page.size().map(|side| 2.0 * side));
     }
     Ok(())
 }

@@ -188,11 +188,7 @@ fn a_surface_has_a_row_for_each_y_and_hides_what_is_behind_it() {
             let plot = Plot3::new("", "", Axis::new("").include(-1.0).include(1.0));
             let figure =
                 Figure::new(plot.mark(lid).mark(Mark3::scatter([0], [0], [height]).color(RED)));
-            Picture::of(&figure)
-                .0
-                .pixels()
-                .iter()
-                .any(|pixel| (pixel.red(), pixel.green()) == (255, 0))
+            Picture::of(&figure).bytes.chunks(3).any(|pixel| pixel[..2] == [255, 0])
         };
         assert_eq!([scene(0.3), scene(-0.3)], [true, false]);
     }

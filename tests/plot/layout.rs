@@ -1,64 +1,84 @@
 //! Text stays text, in its place, whatever it says.
 
-use resvg::usvg;
 use shallownet::plot::*;
+use ttf_parser::Face;
 
 use crate::gallery::{MARKUP, figures};
-use crate::reader::{Page, Picture, RED, plot};
+use crate::reader::{Element, Page, Picture, RED, plot};
 
-/// The box around each text's ink, as resvg shapes it. Slanted ones have no tight box.
-fn inked(group: &usvg::Group, boxes: &mut Vec<(String, usvg::Rect, bool)>) {
-    for node in group.children() {
-        match node {
-            usvg::Node::Group(group) => inked(group, boxes),
-            usvg::Node::Text(text) => {
-                let turn = text.abs_transform();
-                let ink = text.flattened().bounding_box().unwrap().transform(turn).unwrap();
-                boxes.push((text.chunks()[0].text().into(), ink, (turn.sx * turn.kx).abs() > 1e-3));
+/// The left, top, right and bottom of a text's ink, as a font library measures it without kerning,
+/// and whether it is slanted, which leaves it no tight box.
+fn ink(text: &Element, face: &Face) -> ([f64; 4], bool) {
+    let (mut corners, mut pen) = (Vec::new(), 0.0);
+    for glyph in text.text.chars().map(|c| face.glyph_index(c).unwrap_or_default()) {
+        for b in face.glyph_bounding_box(glyph).iter() {
+            let sides = [b.x_min, b.x_max].map(|x| [b.y_min, b.y_max].map(|y| (x, y)));
+            corners.extend(sides.concat().iter().map(|&(x, y)| (pen + f64::from(x), f64::from(y))));
+        }
+        pen += f64::from(face.glyph_hor_advance(glyph).unwrap());
+    }
+    let before = ["start", "middle", "end"].iter().position(|own| text.is("text-anchor", own));
+    let (start, size) = (pen * before.unwrap() as f64 / 2.0, text.number("font-size") / 2048.0);
+    let [angle, centre_x, centre_y] = text.transform("rotate").unwrap_or([0.0; 3]);
+    let [right, down] = text.transform("translate").unwrap_or([0.0; 2]);
+    let ([scale], (sin, cos)) =
+        (text.transform("scale").unwrap_or([1.0]), angle.to_radians().sin_cos());
+    let mut ink = [f64::MAX, f64::MAX, f64::MIN, f64::MIN];
+    for (x, y) in corners {
+        let x = text.number("x") + size * (x - start) - centre_x;
+        let y = text.number("y") - size * y - centre_y;
+        let (x, y) = (centre_x + x * cos - y * sin, centre_y + x * sin + y * cos);
+        let (x, y) = (right + scale * x, down + scale * y);
+        ink = [ink[0].min(x), ink[1].min(y), ink[2].max(x), ink[3].max(y)];
+    }
+    (ink, (sin * cos).abs() > 1e-3)
+}
+
+#[test]
+fn no_text_is_cut_off_or_overlaps_another() {
+    let face = Face::parse(dejavu::sans::regular(), 0).unwrap();
+    for (name, figure) in figures() {
+        let [width, height] = Page::of(&figure).size();
+        for zoom in [1.0, 0.8, 1.5] {
+            let page =
+                Page::of(&figure.clone().size((width * zoom) as u32, (height * zoom) as u32));
+            let ([width, height], texts) = (page.size(), page.all("text"));
+            let boxes: Vec<_> = texts.iter().map(|text| (&text.text, ink(text, &face))).collect();
+            for (index, &(text, (a, slanted))) in boxes.iter().enumerate() {
+                let room = [a[0], a[1], width - a[2], height - a[3]];
+                assert!(room.iter().all(|&room| room > 2.0), "{name} at {zoom}: {text} is cut off");
+                for &(other, (b, _)) in boxes[..index].iter().filter(|other| !slanted && !other.1.1)
+                {
+                    let apart = a[2] <= b[0] || b[2] <= a[0] || a[3] <= b[1] || b[3] <= a[1];
+                    assert!(apart, "{name} at {zoom}: {text} overlaps {other}");
+                }
             }
-            _ => {}
         }
     }
 }
 
 #[test]
-fn no_text_is_cut_off_or_overlaps_another() {
-    let font = usvg::FontdbResolver::new(|| {
-        let mut fonts = usvg::fontdb::Database::new();
-        fonts.load_font_data(dejavu::sans::regular().to_vec());
-        fonts
-    });
-    let resolvers = usvg::Resolvers { font: &font, ..Default::default() };
-    for (name, figure) in figures() {
-        let [width, height] = Page::of(&figure).size();
-        for zoom in [1.0, 0.8, 1.5] {
-            let svg = figure
-                .clone()
-                .size((width * zoom) as u32, (height * zoom) as u32)
-                .to_svg()
-                .unwrap();
-            let tree = usvg::Tree::from_str(&svg, &Default::default(), &resolvers).unwrap();
-            let mut boxes = Vec::new();
-            inked(tree.root(), &mut boxes);
-            assert_eq!(boxes.len(), Page::parse(&svg).texts().len());
-            for (index, (text, ink, slanted)) in boxes.iter().enumerate() {
-                let room = [
-                    ink.left(),
-                    ink.top(),
-                    tree.size().width() - ink.right(),
-                    tree.size().height() - ink.bottom(),
-                ];
-                assert!(room.iter().all(|&room| room > 2.0), "{name} at {zoom}: {text} is cut off");
-                for (other, other_ink, _) in
-                    boxes[..index].iter().filter(|other| !slanted && !other.2)
-                {
-                    assert!(
-                        ink.intersect(other_ink).is_none(),
-                        "{name} at {zoom}: {text} overlaps {other}"
-                    );
-                }
-            }
-        }
+fn a_png_has_its_text_where_the_svg_has() {
+    let face = Face::parse(dejavu::sans::regular(), 0).unwrap();
+    // No pair of these letters is kerned.
+    let figure = Figure::new(Plot::new("x", "mµÜ²").title("glüh (Ω)"));
+    let (page, picture) = (Page::of(&figure), Picture::of(&figure));
+    for wanted in ["mµÜ²", "glüh (Ω)"] {
+        let text = page.all("text").into_iter().find(|text| text.text == wanted).unwrap();
+        let expected = ink(text, &face).0;
+        let around = |axis: usize| {
+            let halves = (2.0 * expected[axis]) as i32 - 6..(2.0 * expected[axis + 2]) as i32 + 6;
+            halves.map(|half| f64::from(half) / 2.0 + 0.25)
+        };
+        let pixels = around(0).flat_map(|x| around(1).map(move |y| [x, y]));
+        let found = pixels
+            .filter(|&at| picture.color(at).0 < 200)
+            .fold([f64::MAX, f64::MAX, f64::MIN, f64::MIN], |ink, [x, y]| {
+                [ink[0].min(x), ink[1].min(y), ink[2].max(x), ink[3].max(y)]
+            });
+        // A pixel of the PNG is half of the figure's.
+        let is_near = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= 0.5);
+        assert!(is_near, "{wanted}: {found:?}, not {expected:?}");
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use resvg::tiny_skia::Pixmap;
-use resvg::usvg::roxmltree::Document;
+use roxmltree::Document;
 use shallownet::plot::{Color, Figure, Mark, Plot};
 
 pub const RED: Color = Color(255, 0, 0);
@@ -27,6 +26,13 @@ impl Element {
 
     pub fn number(&self, name: &str) -> f64 {
         self.attributes[name].parse().unwrap()
+    }
+
+    /// The arguments of one function of its transform.
+    pub fn transform<const N: usize>(&self, function: &str) -> Option<[f64; N]> {
+        let (_, rest) = self.attributes.get("transform")?.split_once(&format!("{function}("))?;
+        let arguments = rest.split_once(')')?.0.split(' ').map(|number| number.parse().unwrap());
+        Vec::from_iter(arguments).try_into().ok()
     }
 
     /// The points of each part of a path.
@@ -130,16 +136,28 @@ pub fn assert_near(found: &[[f64; 2]], expected: &[[f64; 2]]) {
     assert!(close && found.len() == expected.len(), "found {found:?}, expected {expected:?}");
 }
 
-pub struct Picture(pub Pixmap);
+pub struct Picture {
+    pub size: [u32; 2],
+    pub bytes: Vec<u8>,
+}
 
 impl Picture {
     pub fn of(figure: &Figure) -> Self {
-        Self(Pixmap::decode_png(&figure.to_png().unwrap()).unwrap())
+        Self::decode(&figure.to_png().unwrap())
+    }
+
+    pub fn decode(file: &[u8]) -> Self {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut bytes).unwrap();
+        assert_eq!(frame.color_type, png::ColorType::Rgb);
+        Self { size: [frame.width, frame.height], bytes }
     }
 
     pub fn color(&self, [x, y]: [f64; 2]) -> Color {
-        let pixel = self.0.pixel((2.0 * x) as u32, (2.0 * y) as u32).unwrap();
-        Color(pixel.red(), pixel.green(), pixel.blue())
+        let index = (2.0 * y) as usize * self.size[0] as usize + (2.0 * x) as usize;
+        let [red, green, blue] = self.bytes.as_chunks().0[index];
+        Color(red, green, blue)
     }
 
     /// Whether there is red within a pixel of this point of the figure.

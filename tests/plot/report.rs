@@ -1,6 +1,6 @@
 //! The report, read back through an XML parser.
 
-use resvg::usvg::roxmltree::Document;
+use roxmltree::Document;
 use shallownet::plot::{Figure, Plot};
 use shallownet::prelude::*;
 use shallownet::{Error, Result};
@@ -22,7 +22,7 @@ impl Sheet {
         let body = html[html.find("<body>").unwrap()..html.find("</html>").unwrap()]
             .replace("<details open>", "<details>");
         let document = Document::parse(&body).unwrap();
-        let table = |details: resvg::usvg::roxmltree::Node| {
+        let table = |details: roxmltree::Node| {
             let body = details.descendants().find(|node| node.has_tag_name("tbody")).unwrap();
             let rows = body.children().filter(|node| node.is_element());
             let rows =

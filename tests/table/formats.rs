@@ -113,3 +113,22 @@ fn a_path_is_read_or_named() {
     assert_eq!(Table::read(fixture("awkward/clean.csv"), &options).unwrap().rows(), 160);
     assert!(message(Table::read("absent.csv", &options)).starts_with("cannot read absent.csv: "));
 }
+
+#[test]
+fn an_npy_header_is_read_as_python_would_or_refused() {
+    let table = read("npy/names.npy").unwrap();
+    let names: Vec<_> = table.columns().filter_map(|(_, name)| name).collect();
+    assert_eq!(names, ["it's \\ \"a\"\u{1}: (b, c)", "θ"]);
+
+    let file = include_bytes!("../fixtures/table/npy/names.npy");
+    let open = |bytes: &[u8]| {
+        shallownet::table::Table::from_bytes(bytes, "a.npy", &ReadOptions::default())
+    };
+    for at in 6..file.len() {
+        assert!(open(&file[..at]).is_err());
+        for byte in *b"('\\0]\xff" {
+            // Any outcome but a panic will do.
+            let _ = open(&[&file[..at], &[byte], &file[at + 1..]].concat());
+        }
+    }
+}

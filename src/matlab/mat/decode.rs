@@ -5,7 +5,7 @@ use crate::MatlabError;
 use crate::matlab::Result;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum ByteOrder {
+pub(crate) enum ByteOrder {
     Little,
     Big,
 }
@@ -22,7 +22,7 @@ impl ByteOrder {
 /// How numbers are stored, which need not match their class: MATLAB stores whole doubles as the
 /// smallest integers that hold them.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Storage {
+pub(crate) enum Storage {
     I8,
     U8,
     I16,
@@ -36,7 +36,7 @@ pub(super) enum Storage {
 }
 
 impl Storage {
-    pub(super) fn width(self) -> usize {
+    pub(crate) fn width(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
@@ -46,7 +46,7 @@ impl Storage {
     }
 
     /// Appends the numbers in `bytes` to `numbers`.
-    pub(super) fn decode(self, bytes: &[u8], order: ByteOrder, numbers: &mut Vec<f64>) {
+    pub(crate) fn decode(self, bytes: &[u8], order: ByteOrder, numbers: &mut Vec<f64>) {
         macro_rules! decode_as {
             ($type:ty) => {{
                 let items = bytes.as_chunks().0.iter();

@@ -20,6 +20,7 @@ pub(super) fn identify(start: &[u8]) -> Result<Format> {
     match start.get(LENGTH - 4..LENGTH) {
         Some(b"\x00\x01IM") => Ok(Format::V5(ByteOrder::Little)),
         Some(b"\x01\x00MI") => Ok(Format::V5(ByteOrder::Big)),
+        Some(b"\x00\x02IM" | b"\x02\x00MI") if is_early(start) => Err(MatlabError::EarlyHdf5),
         Some(b"\x00\x02IM" | b"\x02\x00MI") => Ok(Format::V73),
         None if claims_to_be_mat(start) => {
             Err(MatlabError::Truncated { length: start.len() as u64, needed: LENGTH as u64 })
@@ -29,6 +30,11 @@ pub(super) fn identify(start: &[u8]) -> Result<Format> {
         }
         _ => Err(MatlabError::Foreign { found: describe_foreign(start) }),
     }
+}
+
+/// Files from before schema 1.00 have version 2 of HDF5's data layout, which hdf5-reader misreads.
+fn is_early(start: &[u8]) -> bool {
+    String::from_utf8_lossy(&start[..LENGTH]).contains("HDF5 schema 0.")
 }
 
 fn claims_to_be_mat(start: &[u8]) -> bool {

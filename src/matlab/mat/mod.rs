@@ -1,6 +1,7 @@
 //! MAT-files: a list of variables, each read only when it is asked for.
 
 mod decode;
+mod hdf5;
 mod header;
 mod limits;
 mod path;
@@ -16,6 +17,8 @@ use std::path::Path;
 
 use crate::error::list;
 use crate::{Error, MatlabError, Result};
+#[cfg(feature = "table")]
+pub(crate) use decode::{ByteOrder, Storage};
 use header::Format;
 use path::{ValuePath, Want};
 pub use value::Value;

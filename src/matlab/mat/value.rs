@@ -146,7 +146,7 @@ impl Value {
         Ok(self.matrix().ok_or_else(|| self.is_not("a real numeric matrix"))?.to_owned())
     }
 
-    pub(in crate::matlab) fn matrix(&self) -> Option<ArrayView2<'_, f64>> {
+    pub(crate) fn matrix(&self) -> Option<ArrayView2<'_, f64>> {
         let &[rows, columns] = self.dims.as_slice() else { return None };
         ArrayView2::from_shape((rows, columns).f(), self.numbers()?).ok()
     }

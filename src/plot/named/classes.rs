@@ -106,12 +106,7 @@ fn sets_and_all(options: &Options, samples: usize) -> Result<Vec<Group>> {
 
 /// One column stands for two classes.
 pub fn class_labels(schema: Option<&Schema>, columns: usize) -> Result<Vec<String>> {
-    let named =
-        schema.filter(|schema| columns > 1 && schema.targets.iter().any(|t| t.name.is_some()));
-    let labels = match schema.and_then(Schema::class_labels) {
-        Some(labels) => labels.to_vec(),
-        None => named.map_or_else(|| Classes::numbered(columns).into(), Schema::target_names),
-    };
+    let labels = schema.map_or_else(|| Classes::numbered(columns).into(), Schema::class_names);
     PlotError::check_lengths((columns.max(2), "classes"), (labels.len(), "labels"))?;
     Ok(labels)
 }

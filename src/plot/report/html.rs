@@ -1,6 +1,6 @@
 //! Writing HTML. Every text passes through here, and is escaped.
 
-use crate::plot::svg;
+use crate::plot::render;
 
 const MOST_CHARS: usize = 1_000;
 /// A longer list or table ends by saying how much more there is.
@@ -127,7 +127,7 @@ impl Html {
 
 fn escape(text: &str) -> String {
     match text.char_indices().nth(MOST_CHARS) {
-        Some((end, _)) => svg::escape(&text[..end]) + "…",
-        None => svg::escape(text),
+        Some((end, _)) => render::escape(&text[..end]) + "…",
+        None => render::escape(text),
     }
 }

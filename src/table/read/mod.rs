@@ -19,7 +19,11 @@ use std::io::{Read, Seek, SeekFrom};
 
 use self::{body::Rows, grid::Grid, row::Row, text::TextRows};
 use super::{ReadOptions, Table, origin::Source};
-use crate::{Result, TableFault};
+use crate::{Result, TableFault, matlab::MatFile};
+
+/// The bytes of a file.
+pub(super) trait Input: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Input for T {}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -46,33 +50,39 @@ impl Format {
     }
 }
 
+/// `as_mat` opens the same file as one of MATLAB's.
 pub(super) fn read(
-    mut reader: impl Read + Seek + Send,
+    reader: &mut dyn Input,
+    as_mat: &dyn Fn() -> Result<MatFile>,
     file: String,
     options: &ReadOptions,
 ) -> Result<Table> {
     let source = Source { file, transposed: options.transpose, ..Source::default() };
-    let mut bytes = Vec::new();
-    reader.by_ref().take(128).read_to_end(&mut bytes).map_err(|error| source.unreadable(error))?;
-    let format = Format::of(&bytes, &source.file);
-    if format != Format::Text {
-        reader.read_to_end(&mut bytes).map_err(|error| source.unreadable(error))?;
-    }
-    match format {
-        Format::Text => read_text(reader, source, options),
-        Format::Workbook => sheet::read(&bytes, source, options),
-        Format::Npy => npy::read(&bytes, source),
-        Format::Mat => mat::read(bytes, source, options),
+    let mut start = Vec::new();
+    let mut probe = || {
+        reader.take(128).read_to_end(&mut start)?;
+        let length = reader.seek(SeekFrom::End(0))?;
+        reader.rewind().map(|()| length)
+    };
+    let length = probe().map_err(|error| source.unreadable(error))?;
+    match Format::of(&start, &source.file) {
+        Format::Text => read_text(reader, length as usize, source, options),
+        Format::Npy => npy::read(reader, length, source),
+        Format::Mat => mat::read(as_mat, source, options),
+        Format::Workbook => {
+            let mut bytes = Vec::new();
+            reader.read_to_end(&mut bytes).map_err(|error| source.unreadable(error))?;
+            sheet::read(&bytes, source, options)
+        }
     }
 }
 
 fn read_text(
-    mut reader: impl Read + Seek + Send,
+    reader: &mut dyn Input,
+    bytes: usize,
     source: Source,
     options: &ReadOptions,
 ) -> Result<Table> {
-    let length = reader.seek(SeekFrom::End(0)).and_then(|length| reader.rewind().map(|()| length));
-    let bytes = length.map_err(|error| source.unreadable(error))? as usize;
     let mut rows = TextRows::open(reader, &source, options.decimal)?;
     if !source.transposed {
         let form = body::Form::Text { separator: rows.separator(), bytes };

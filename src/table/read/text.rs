@@ -1,7 +1,7 @@
 //! Reads the rows of a text file, a block at a time.
 
 use std::{
-    io::{self, Read, Seek},
+    io::{self, Read},
     ops::Range,
 };
 
@@ -9,6 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Decoder;
 
 use super::{
+    Input,
     body::Rows,
     bulk::Bulk,
     row::{MAX_TEXT, Row},
@@ -23,10 +24,10 @@ use crate::{
 const BLOCK: usize = 1 << 16;
 const LONGEST_REACH: usize = 1 << 20;
 
-pub(super) struct TextRows<R> {
+pub(super) struct TextRows<'a> {
     /// Never transposed: errors here are about the file's own lines.
     source: Source,
-    input: Input<R>,
+    input: Decoding<'a>,
     text: String,
     /// Where in `text` the next row starts.
     at: usize,
@@ -35,20 +36,19 @@ pub(super) struct TextRows<R> {
     bulk: Bulk,
 }
 
-struct Input<R> {
-    reader: R,
+struct Decoding<'a> {
+    reader: &'a mut dyn Input,
     decoder: Decoder,
     bytes: Vec<u8>,
     /// Whether the end has been read.
     is_last: bool,
 }
 
-impl<R: Read> Input<R> {
+impl Decoding<'_> {
     /// Decodes up to `wanted` more bytes onto `text`.
     fn append(&mut self, wanted: usize, text: &mut String) -> io::Result<()> {
         self.bytes.clear();
-        self.is_last =
-            self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.bytes)? < wanted;
+        self.is_last = self.reader.take(wanted as u64).read_to_end(&mut self.bytes)? < wanted;
         let room = self.decoder.max_utf8_buffer_length(self.bytes.len());
         text.reserve(room.expect("a block is far smaller than the address space"));
         // With that much room the whole block is decoded.
@@ -59,12 +59,12 @@ impl<R: Read> Input<R> {
 
 /// A decoder for chardetng's guess, which has what it needs once it has seen a block that is not
 /// ASCII. The decoder lets a byte-order mark overrule it.
-fn decoder(reader: &mut (impl Read + Seek)) -> io::Result<Decoder> {
+fn decoder(reader: &mut dyn Input) -> io::Result<Decoder> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let mut block = Vec::with_capacity(BLOCK);
     loop {
         block.clear();
-        let is_last = reader.by_ref().take(BLOCK as u64).read_to_end(&mut block)? < BLOCK;
+        let is_last = reader.take(BLOCK as u64).read_to_end(&mut block)? < BLOCK;
         if detector.feed(&block, is_last) || is_last {
             reader.rewind()?;
             return Ok(detector.guess(None, Utf8Detection::Allow).new_decoder());
@@ -72,12 +72,16 @@ fn decoder(reader: &mut (impl Read + Seek)) -> io::Result<Decoder> {
     }
 }
 
-impl<R: Read + Seek + Send> TextRows<R> {
-    pub fn open(mut reader: R, source: &Source, decimal: Option<Decimal>) -> Result<Self> {
-        let decoder = decoder(&mut reader).map_err(|error| source.unreadable(error))?;
+impl<'a> TextRows<'a> {
+    pub fn open(
+        reader: &'a mut dyn Input,
+        source: &Source,
+        decimal: Option<Decimal>,
+    ) -> Result<Self> {
+        let decoder = decoder(reader).map_err(|error| source.unreadable(error))?;
         let mut rows = Self {
             source: Source { transposed: false, ..source.clone() },
-            input: Input { reader, decoder, bytes: Vec::with_capacity(BLOCK), is_last: false },
+            input: Decoding { reader, decoder, bytes: Vec::with_capacity(BLOCK), is_last: false },
             text: String::new(),
             at: 0,
             separator: Separator::None,
@@ -133,7 +137,7 @@ impl<R: Read + Seek + Send> TextRows<R> {
     }
 }
 
-impl<R: Read + Seek + Send> Rows for TextRows<R> {
+impl Rows for TextRows<'_> {
     fn next(&mut self, row: &mut Row) -> Result<bool> {
         row.empty_above = 0;
         while !self.input.is_last || self.at < self.text.len() {

@@ -1,0 +1,8 @@
+//! A finished sketch as the bytes of a file.
+
+mod png;
+mod svg;
+mod typeset;
+
+pub(super) use png::png;
+pub(super) use svg::{escape, svg};
