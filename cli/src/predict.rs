@@ -6,13 +6,11 @@ use shallownet::{Ensemble, EnsembleSimulation, Interval, Loop, Model, Network, S
 
 use crate::data::schema_of;
 use crate::fit::no_loop;
+use crate::range::{MARGIN, notes_on_range, outside};
 use crate::{Data, Error, PredictSettings, Result, Tables, classes};
 
 /// The most values that `--horizon` may ask for.
 const LONGEST_FORECAST: usize = 100_000_000;
-
-/// New samples from the same source often lie outside the old ones' range by less than this share.
-const MARGIN: f64 = 0.1;
 
 /// A model's outputs for each row of a table, and for any steps past its end.
 pub struct Predictions {
@@ -52,7 +50,7 @@ pub fn predict(
     if settings.feedback.is_some() && !has_loop {
         notes.push(no_loop(net));
     }
-    notes.extend(notes_on_range(model, &data, settings.interval.is_some())?);
+    notes.extend(notes_on_range(model, &data)?);
     let Outputs { y: outputs, bounds } = if net.graph().is_dynamic() {
         run_series(model, &data, settings, &mut notes)?
     } else if settings.horizon > 0 {
@@ -82,6 +80,14 @@ pub fn predict(
     let classes =
         classes::labels(net, schema).map(|labels| (target.unwrap_or("class".into()), labels));
     let names = schema.target_names();
+    if classes.is_some()
+        && names.len() > 1
+        && schema.targets.iter().all(|t| t.name.is_none() && t.width() == 1)
+    {
+        notes.push(
+            "the classes have no names, so they count from 0: class 0 is the output y1".into(),
+        );
+    }
     Ok(Predictions {
         names,
         outputs,
@@ -118,10 +124,15 @@ pub(crate) fn in_loop(net: Ensemble, wanted: Option<Loop>) -> Result<Ensemble> {
         lead @ 1.. => net.map(|net| net.adddelay(lead.unsigned_abs()))?,
         lead => net.map(|net| net.removedelay(lead.unsigned_abs()))?,
     };
+    with_loop(net, wanted)
+}
+
+/// `model` in the loop that was asked for, or else as it is.
+pub fn with_loop(model: Ensemble, wanted: Option<Loop>) -> Result<Ensemble> {
     Ok(match wanted {
-        Some(Loop::Open) => net.openloop()?,
-        Some(Loop::Closed) => net.closeloop()?,
-        None => net,
+        Some(Loop::Open) => model.openloop()?,
+        Some(Loop::Closed) => model.closeloop()?,
+        None => model,
     })
 }
 
@@ -243,64 +254,4 @@ fn future_inputs(net: &Network, samples: &Samples, horizon: usize) -> Result<Arr
         ))),
         _ => Ok(Array2::zeros((horizon, samples.inputs.ncols()))),
     }
-}
-
-/// Each row that has a value outside its column's range by over `margin` times the range's width,
-/// with the first such column.
-fn outside<'a>(
-    table: ArrayView2<'a, f64>,
-    ranges: &[Option<[f64; 2]>],
-    margin: f64,
-) -> impl Iterator<Item = (usize, usize)> + use<'a> {
-    let widened = |range: &Option<[f64; 2]>| match *range {
-        Some([low, high]) => [low - margin * (high - low), high + margin * (high - low)],
-        None => [f64::NEG_INFINITY, f64::INFINITY],
-    };
-    let bounds: Vec<_> = ranges.iter().map(widened).collect();
-    (0..table.nrows()).filter_map(move |row| {
-        let mut values = table.row(row).into_iter().zip(&bounds);
-        Some((row, values.position(|(value, [low, high])| value < low || value > high)?))
-    })
-}
-
-/// Notes on the rows where the model extrapolates. Targets that it is fed count as inputs.
-/// Unless `strict`, there is none if every such row is only just outside the range.
-pub(crate) fn notes_on_range(model: &Ensemble, data: &Data, strict: bool) -> Result<Vec<String>> {
-    let (net, ranges) = (model.first(), model.input_ranges()?);
-    let mut notes =
-        vec![note_on_range(data, data.inputs().view(), &ranges, strict, |s| &s.input_origin)];
-    if net.graph().output_feedback() == Some(Loop::Open) {
-        let ranges = net.output_scaler()?.ranges();
-        notes
-            .push(note_on_range(data, data.targets().view(), ranges, strict, |s| &s.target_origin));
-    }
-    Ok(notes.into_iter().flatten().collect())
-}
-
-fn note_on_range(
-    data: &Data,
-    x: ArrayView2<f64>,
-    ranges: &[Option<[f64; 2]>],
-    strict: bool,
-    origin: fn(&Samples) -> &Origin,
-) -> Option<String> {
-    let [all, far] = [0.0, MARGIN].map(|margin| Vec::from_iter(outside(x, ranges, margin)));
-    let extent = match (far.len(), all.len() - far.len()) {
-        (0, near) => format!("{near} row(s) have a value just outside the training range"),
-        (far, _) => format!(
-            "{far} row(s) have a value well outside the training range, where the model is unreliable"
-        ),
-    };
-    let more = match all.len() - far.len() {
-        near if near > 0 && !far.is_empty() => format!(", and {near} more just outside it"),
-        _ => String::new(),
-    };
-    far.first().or(all.first().filter(|_| strict)).map(|&(row, column)| {
-        let ([low, high], value) = (ranges[column].unwrap_or_default(), x[[row, column]]);
-        let (samples, row) = data.locate(row);
-        format!(
-            "{extent}{more}; the first is {value:?}, against {low:?} to {high:?}, at {}",
-            origin(samples).cell(row, column)
-        )
-    })
 }

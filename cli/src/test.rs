@@ -4,7 +4,8 @@ use shallownet::analysis::scores;
 use shallownet::table::Targets;
 use shallownet::{Ensemble, Model};
 
-use crate::predict::{in_loop, notes_on_range};
+use crate::predict::in_loop;
+use crate::range::notes_on_range;
 use crate::summary::Scorer;
 use crate::{Data, DataSettings, Error, Result, Tables, TestSummary};
 
@@ -40,7 +41,7 @@ pub fn test(model: &impl Model, tables: &Tables, settings: &DataSettings) -> Res
     if test.n < rows {
         notes.push(data.note_on_missing(&format!("{} row(s) were not scored", rows - test.n)));
     }
-    notes.extend(notes_on_range(&model, &data, false)?);
+    notes.extend(notes_on_range(&model, &data)?);
     Ok(Test {
         summary: TestSummary { weights: model.num_weights(), test, notes },
         net: model,

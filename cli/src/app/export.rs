@@ -25,11 +25,7 @@ pub struct Order {
 pub fn export(model: &Ensemble, order: &Order) -> Result<Value, Fault> {
     let mut options = Options::from(order.format.parse::<Format>()?);
     (options.float, options.sample_time) = (order.float, order.sample_time);
-    let model = match order.feedback {
-        Some(Loop::Open) => &model.openloop()?,
-        Some(Loop::Closed) => &model.closeloop()?,
-        None => model,
-    };
+    let model = shallownet_cli::with_loop(model.clone(), order.feedback)?;
     let Export { files, notes, .. } = model.export_files(options, &order.name)?;
     let (file, bytes) = match <[_; 1]>::try_from(files) {
         Ok([only]) => only,

@@ -63,7 +63,10 @@ fn literal(text: &str) -> String {
 
 fn reading(request: &Request, settings: &FitSettings, tables: &Tables) -> String {
     let read = |source: &Source, options: &str| match &*source.name {
-        "-" => format!("Table::read(\"/dev/stdin\", &{options})?"),
+        "-" => {
+            let bytes = "std::io::Read::bytes(std::io::stdin().lock()).collect::<std::io::Result<Vec<_>>>()";
+            format!("Table::from_bytes(&{bytes}.expect(\"it is readable\"), \"-\", &{options})?")
+        }
         name => format!("Table::read({name:?}, &{options})?"),
     };
     let tables = match &request.sources[..] {

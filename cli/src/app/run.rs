@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shallownet::data::Scaler;
 use shallownet::ndarray::{Array2, ArrayView2, Axis, s};
 use shallownet::plot::TitledFigure;
 use shallownet::{Ensemble, Loop, Network};
@@ -155,7 +154,7 @@ impl Run {
             "schema": data.schema(),
             "inputs": rows(x.view()),
             "targets": rows(t.view()),
-            "input_ranges": Vec::from_iter(net.input_scalers()?.iter().flat_map(Scaler::ranges)),
+            "input_ranges": self.model.input_ranges()?,
             "target_ranges": net.output_scaler()?.ranges(),
         }))
     }

@@ -49,6 +49,7 @@ impl Files {
         let mut taken: Vec<PathBuf> =
             inputs.iter().flat_map(|name| values_of(matches, name)).collect();
         if taken.contains(&"-".into()) {
+            // Where the system has this name, it leads to any file that is redirected.
             taken.push("/dev/stdin".into());
         }
         let mut destination = |name| {

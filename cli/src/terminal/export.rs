@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgMatches, Command, value_parser};
 use shallownet::export::{Format, Options};
 use shallownet::{Ensemble, Loop};
-use shallownet_cli::{Error, Result};
+use shallownet_cli::{Error, Result, with_loop};
 
 use super::arguments::{feedback, file, flag, model, option, value, values_of};
 use super::commands::has_extension;
@@ -79,21 +79,16 @@ pub fn run(matches: &ArgMatches, model: impl Into<Ensemble>) -> Result<()> {
 }
 
 fn in_loop(model: Ensemble, wanted: Option<Loop>) -> Result<Ensemble> {
-    Ok(match (wanted, model.first().graph().output_feedback()) {
-        (None, None) => model,
-        (Some(_), None) => {
-            tell("note", "the model does not feed its output back, so --loop has no effect");
-            model
+    let own = model.first().graph().output_feedback();
+    let note = match own.map(|own| wanted.unwrap_or(own)) {
+        None => wanted.map(|_| "the model does not feed its output back, so --loop has no effect"),
+        Some(Loop::Open) => {
+            Some("open loop: the export takes the measured targets as its last inputs")
         }
-        (Some(Loop::Open), _) | (None, Some(Loop::Open)) => {
-            tell("note", "open loop: the export takes the measured targets as its last inputs");
-            model.openloop()?
-        }
-        (Some(Loop::Closed), _) | (None, Some(Loop::Closed)) => {
-            tell("note", "closed loop: the export runs freely on its own outputs");
-            model.closeloop()?
-        }
-    })
+        Some(Loop::Closed) => Some("closed loop: the export runs freely on its own outputs"),
+    };
+    note.inspect(|note| tell("note", note));
+    with_loop(model, own.and(wanted))
 }
 
 /// The export for a stream, which can carry only one file.

@@ -84,3 +84,20 @@ fn text_from_the_file_stays_text() {
         run.out
     );
 }
+
+#[test]
+fn a_class_has_one_label_in_predictions_exports_and_the_library() {
+    let folder = Folder::with(&[]);
+    let named = labelled("low,mid,high", ["1,0,0", "0,1,0", "0,0,1"]);
+    folder.write("named.csv", &named);
+    folder.write("bare.csv", named.split_once('\n').unwrap().1);
+    folder.write("new.csv", "80\n5\n");
+    for (file, labels) in [("named", r#"["low", "mid", "high"]"#), ("bare", r#"["0", "1", "2"]"#)] {
+        folder.ok(&format!("fit {file}.csv --target 2,3,4 --net patternnet --seed 1 --out m.json"));
+        assert!(folder.ok("export m.json --to rust --out -").out.contains(labels));
+    }
+    let run = folder.ok("predict m.json new.csv");
+    run.says(&["class 0 is the output y1"]);
+    assert_eq!(run.column(0), [2.0, 0.0]);
+    assert_eq!(folder.model("m.json").classify([80.0]).unwrap(), [Some("2".into())]);
+}

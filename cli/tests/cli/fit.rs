@@ -61,8 +61,8 @@ fn targets_may_come_from_a_second_file_and_samples_from_several() {
     assert_eq!(folder.json("fit x.csv --targets t.csv --seed 1")["test"], whole["test"]);
     assert_eq!(folder.json("fit a.csv b.csv --target 4 --seed 1")["test"], whole["test"]);
     assert_eq!(
-        folder.json("test m.json x.csv --targets t.csv"),
-        folder.json("test m.json clean.csv")
+        folder.json("test m.json x.csv --targets t.csv")["test"],
+        folder.json("test m.json clean.csv")["test"]
     );
     let file = std::fs::File::open(folder.path("clean.csv")).unwrap();
     let piped = Run::of(folder.command("fit - --target strength --seed 1 --json").stdin(file));

@@ -46,7 +46,21 @@ fn columns_are_found_by_name_by_position_or_as_listed() {
 #[test]
 fn extrapolation_is_noted() {
     let folder = fitted();
-    assert_eq!(folder.ok("predict m.json clean.csv").err, "");
+    let model = folder.model("m.json");
+    let ranges = model.input_scalers().unwrap()[0].ranges();
+    let row = |share: f64| {
+        let cells =
+            ranges.iter().flatten().map(|[low, high]| format!("{:e}", low + share * (high - low)));
+        format!(
+            "{}\n{}\n",
+            model.schema().unwrap().input_names().join(","),
+            Vec::from_iter(cells).join(",")
+        )
+    };
+    folder.write("inside.csv", row(0.5));
+    assert_eq!(folder.ok("predict m.json inside.csv").err, "");
+    folder.write("near.csv", row(1.01));
+    folder.ok("predict m.json near.csv").says(&["1 row(s) have a value just outside", "line 2"]);
     folder.write("far.csv", folder.read("clean.csv") + "5000,2,900,\n");
     folder.ok("predict m.json far.csv").says(&[
         "1 row(s)",
