@@ -5,7 +5,10 @@
 //!
 //! `peers/survey/main.py` sets the peers beside these, and prints the table of docs/performance.md.
 
+mod exporting;
 mod harness;
+mod plotting;
+mod reading;
 mod running;
 mod training;
 #[path = "../support/workloads.rs"]
@@ -15,4 +18,7 @@ fn main() {
     let survey = harness::Survey::from_arguments();
     training::rows(&survey);
     running::rows(&survey);
+    reading::rows(&survey);
+    plotting::rows(&survey);
+    exporting::rows(&survey);
 }

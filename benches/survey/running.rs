@@ -65,7 +65,7 @@ pub fn rows(survey: &Survey) {
     });
 }
 
-fn configured(sizes: &[usize]) -> Network {
+pub fn configured(sizes: &[usize]) -> Network {
     let (mut net, (x, t)) = (fitnet(&sizes[1..sizes.len() - 1]).seed(1), workload(50, sizes));
     net.configure(&x, &t).expect("the data is valid");
     net
