@@ -3,21 +3,20 @@
 //!     cargo bench --bench first_order              every trainer on four problems
 //!     cargo bench --bench first_order -- adam rp   some of them
 //!
-//! `peers/first_order.py` runs `--speed`, `--peaks` and `--classes`, which print JSON.
+//! `peers/first_order.py` runs `--peaks` and `--classes`, which print JSON.
 
 #[path = "support/workloads.rs"]
 mod workloads;
 
 use serde_json::{Value, json};
 use shallownet::prelude::*;
-use workloads::{arguments, best_seconds, median, workload};
+use workloads::{arguments, median, workload};
 
 const SEEDS: std::ops::RangeInclusive<u64> = 1..=20;
 
 fn main() {
     let arguments = arguments();
     match arguments.first().map(String::as_str) {
-        Some("--speed") => println!("{}", speed()),
         Some("--peaks") => println!("{}", peaks()),
         Some("--classes") => println!("{}", classes()),
         None => compare(Trainer::all()),
@@ -30,26 +29,6 @@ fn published_peaks() -> Network {
     let net = fitnet([20, 5]).hidden_transfer(Transfer::Poslin).initializer(Init::Glorot);
     let net = net.input_processing([]).output_processing([]).error_units(ErrorUnits::User);
     net.divide(dividetrain()).trainer(trainadam().full_batch().lr(0.08).epochs(2001))
-}
-
-/// Milliseconds an epoch on one thread: a whole call of `train` over its epochs.
-fn speed() -> Value {
-    let time = |net: Network, (x, t): &(Array2<f64>, Array2<f64>)| {
-        let net = net.divide(dividetrain()).threads(1).seed(1);
-        1e3 * best_seconds(0.4, || net.clone().train(x, t).expect("it trains").num_epochs())
-    };
-    let (long, short) = (workload(20_000, &[13, 1]), workload(2000, &[13, 1]));
-    let (x, scores) = workload(5000, &[30, 10]);
-    let classes = (x, ind2vec(vec2ind(scores).into_iter().flatten(), 10).expect("ten classes"));
-    let adam = |size| trainadam().batch_size(size).epochs(10);
-    json!({
-        "peaks": time(published_peaks(), &datasets::peaks()),
-        "scg": time(fitnet([20]).trainer(trainscg().epochs(50)), &long),
-        "softmax": time(patternnet([50]).trainer(trainscg().epochs(50)), &classes),
-        "batch 1": time(fitnet([20]).trainer(adam(1)), &short),
-        "batch 32": time(fitnet([20]).trainer(adam(32)), &long),
-        "wide": time(fitnet([200, 200]).trainer(adam(256)), &short),
-    })
 }
 
 /// For each seed, the published recipe's last and lowest error, and that of tanh and `trainlm`.

@@ -1,10 +1,9 @@
-//! Milliseconds for an epoch of each trainer: a whole call of `train` for ten epochs, over ten.
+//! Milliseconds for an epoch of `trainlm` and `trainbr`: a whole call of `train` for ten epochs, over ten.
 //!
 //!     cargo bench --bench trainers                       the workloads of docs/performance.md
 //!     cargo bench --bench trainers -- long 900:4-30-2    some of them, or samples:sizes
 //!
-//! `peers/compare.py` runs `--file CSV SIZES GOAL`, which prints the same figures as JSON, or only
-//! the first for a goal of 0.
+//! `peers/compare.py` runs `--file CSV SIZES GOAL`, which prints the same figures as JSON.
 
 #[path = "support/workloads.rs"]
 mod workloads;
@@ -21,7 +20,7 @@ const WORKLOADS: [(&str, &str); 7] = [
     ("multi-output", "5000:10-25-6"),
     ("few-samples", "200:50-30-1"),
 ];
-const COLUMNS: [&str; 7] = ["lm", "lm_f64", "lm_2_threads", "lm_missing", "br", "br_f64", "scg"];
+const COLUMNS: [&str; 6] = ["lm", "lm_f64", "lm_2_threads", "lm_missing", "br", "br_f64"];
 
 fn main() {
     let arguments = arguments();
@@ -32,9 +31,6 @@ fn main() {
         let (x, t) = table.view().split_at(Axis(1), sizes[0]);
         let (x, t) = (x.to_owned(), t.to_owned());
         let goal = goal.parse().expect("a number");
-        if goal == 0.0 {
-            return println!("{{\"lm\": {}}}", epoch_ms("lm", &x, &t, &sizes));
-        }
         let figures =
             COLUMNS.map(|column| format!("\"{column}\": {}", epoch_ms(column, &x, &t, &sizes)));
         let to_goal = ms_to_goal(&x, &t, &sizes, goal).min(1e300);
@@ -73,14 +69,10 @@ fn epoch_ms(column: &str, x: &Array2<f64>, t: &Array2<f64>, sizes: &[usize]) -> 
     let precision = if column.ends_with("f64") { Precision::Double } else { Precision::Mixed };
     let trainer: Trainer = match &column[..2] {
         "lm" => trainlm().precision(precision).into(),
-        "br" => trainbr().precision(precision).into(),
-        _ => trainscg().into(),
+        _ => trainbr().precision(precision).into(),
     };
-    let net = untrained(sizes).trainer(trainer.epochs(10)).threads(if column == "lm_2_threads" {
-        2
-    } else {
-        1
-    });
+    let threads = if column == "lm_2_threads" { 2 } else { 1 };
+    let net = untrained(sizes).trainer(trainer.epochs(10)).threads(threads);
     let mut t = t.clone();
     if column == "lm_missing" {
         t.iter_mut().step_by(11).for_each(|target| *target = f64::NAN);

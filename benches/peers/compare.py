@@ -1,4 +1,4 @@
-"""Times shallownet beside its peers on the same data, and prints the tables of docs/performance.md.
+"""Times shallownet beside its peers on the same data, and prints the first table of docs/performance.md.
 
     benches/peers/setup DIR
     DIR/mkl/bin/python benches/peers/compare.py DIR [WORKLOAD or SAMPLES:SIZES...]
@@ -60,8 +60,8 @@ def row(*cells: object) -> str:
     return "| " + " | ".join(f"{float(f'{c:.3g}'):g}" if isinstance(c, float) else str(c) for c in cells) + " |"
 
 
-def compare_static(folder: Path, path: Path, name: str) -> list[str]:
-    samples, shape, share = WORKLOADS[name]
+def compare_static(folder: Path, path: Path, name: str) -> str:
+    samples, shape, share = WORKLOADS.get(name) or (int(name.split(":")[0]), name.split(":")[1], 0.1)
     x, t = workload(samples, shape)
     write(path, x, t)
     goal = share * t.var(axis=0).mean()
@@ -72,20 +72,14 @@ def compare_static(folder: Path, path: Path, name: str) -> list[str]:
     fastest = min(epoch, key=epoch.__getitem__)
     blas, peer = ("openblas", "numpy") if fastest == "openblas" else ("mkl", fastest)
     to_goal = peers(folder, blas, path, shape, goal, peer)[peer]["to_goal"]
-    columns = [epoch.get(peer, "") for peer in ("numpy", "openblas", "torch", "pyrenn")]
-    return [
-        row(f"{name}: {samples}, {shape}", us["lm"], *columns, f"**{epoch[fastest] / us['lm']:.1f}×**"),
-        row(name, f"{share:.2%}", us["to_goal"], to_goal, f"**{to_goal / us['to_goal']:.1f}×**"),
-        row(name, *(us[key] for key in ("lm_f64", "lm_2_threads", "lm_missing", "br", "br_f64", "scg"))),
-    ]
-
-
-def compare_shape(folder: Path, path: Path, name: str) -> str:
-    samples, shape = name.split(":")
-    write(path, *workload(int(samples), shape))
-    us = ours("trainers", path, shape, 0)["lm"]
-    peer = peers(folder, "openblas", path, shape, 0, "numpy")["numpy"]["epoch"]
-    return row(f"{samples}, {shape}", us, peer, f"**{peer / us:.1f}×**")
+    return row(
+        f"{samples}, {shape}",
+        us["lm"],
+        *(epoch.get(peer, "") for peer in ("numpy", "openblas", "torch", "pyrenn")),
+        f"**{epoch[fastest] / us['lm']:.1f}×**",
+        f"{to_goal / us['to_goal']:.1f}× at {100 * share:g}%",
+        *(us[key] for key in ("lm_f64", "lm_2_threads", "lm_missing", "br")),
+    )
 
 
 def compare_elman(folder: Path, path: Path, name: str) -> str:
@@ -93,30 +87,17 @@ def compare_elman(folder: Path, path: Path, name: str) -> str:
     write(path, x, np.tanh(x + np.roll(x, 1) * np.roll(x, 2)))
     us = ours("series", path)["lm"]
     peer = peers(folder, "mkl", path, "1-10-1", 0, "pyrenn_elman")["pyrenn_elman"]["epoch"]
-    return row(name, us, peer, f"**{peer / us:.0f}×**")
+    return row(f"{len(x)}, Elman", us, "", "", "", peer, f"**{peer / us:.0f}×**", *[""] * 5)
 
 
 def main(folder: str, *names: str) -> None:
-    tables = [
-        [row("ms an epoch", "shallownet", "NumPy, MKL", "NumPy, OpenBLAS", "PyTorch", "pyrenn", "lead")],
-        [row("ms to the goal", "goal", "shallownet", "peer", "lead")],
-        [row("ms an epoch", "f64", "two threads", "missing targets", "br", "br in f64", "scg")],
-        [row("ms an epoch", "shallownet", "pyrenn", "lead")],
-        [row("ms an epoch", "shallownet", "NumPy, OpenBLAS", "lead")],
-    ]
+    others = ["NumPy, MKL", "NumPy, OpenBLAS", "PyTorch", "pyrenn"]
+    variants = ["f64", "Two threads", "Missing targets", "`trainbr`"]
+    print(row("Samples, layers", "Ours", *others, "Lead", "Lead to a goal", *variants), "|---" * 12 + "|", sep="\n")
     with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch) / "workload.csv"
         for name in names or [*WORKLOADS, *ELMAN_STEPS]:
-            if name in ELMAN_STEPS:
-                tables[3].append(compare_elman(Path(folder), path, name))
-            elif ":" in name:
-                tables[4].append(compare_shape(Path(folder), path, name))
-            else:
-                for table, line in zip(tables, compare_static(Path(folder), path, name)):
-                    table.append(line)
-    for header, *rows in tables:
-        if rows:
-            print(header, "|---" * (header.count("|") - 1) + "|", *rows, "", sep="\n")
+            compare = compare_elman if name in ELMAN_STEPS else compare_static
+            print(compare(Path(folder), Path(scratch) / "workload.csv", name), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Compares the gradient trainers with PyTorch, and the default classifier with scikit-learn.
+"""Compares the errors of Adam with PyTorch's, and the default classifier with scikit-learn.
 
-    python benches/peers/first_order.py speed|peaks|classes [PROGRAM]
+    python benches/peers/first_order.py peaks|classes [PROGRAM]
 
 PROGRAM is benches/first_order.rs, already built. Without it, cargo builds and runs that.
 """
@@ -11,8 +11,6 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
-from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -28,52 +26,6 @@ from torch import nn
 ROOT = Path(__file__).parents[2]
 
 
-def mlp(sizes: list[int], transfer: type[nn.Module]) -> nn.Sequential:
-    return nn.Sequential(*[p for a, b in pairwise(sizes) for p in (nn.Linear(a, b), transfer())][:-1])
-
-
-def best_ms(run: Callable[[], object]) -> float:
-    best, deadline = float("inf"), time.perf_counter() + 0.6
-    while (start := time.perf_counter()) < deadline:
-        run()
-        best = min(best, time.perf_counter() - start)
-    return 1e3 * best
-
-
-def adam_epoch(samples: int, sizes: list[int], batch: int, transfer: type[nn.Module]) -> float:
-    """In single precision, with the faster of the plain and the fused optimiser, and no shuffling."""
-    model = mlp(sizes, transfer)
-    batches = list(zip(torch.randn(samples, sizes[0]).split(batch), torch.randn(samples, 1).split(batch)))
-
-    def epoch(adam: torch.optim.Optimizer) -> None:
-        for x, t in batches:
-            adam.zero_grad()
-            nn.functional.mse_loss(model(x), t).backward()
-            adam.step()
-
-    rules = [torch.optim.Adam(model.parameters(), 0.01, fused=fused) for fused in (False, True)]
-    return min(best_ms(partial(epoch, adam)) for adam in rules)
-
-
-def two_gradients(sizes: list[int], t: torch.Tensor, loss: Callable[..., torch.Tensor]) -> float:
-    model, x = mlp(sizes, nn.Tanh).double(), torch.randn(len(t), sizes[0]).double()
-    return 2 * best_ms(lambda: torch.autograd.grad(loss(model(x), t), list(model.parameters())))
-
-
-def speed(ours: dict[str, float]) -> None:
-    theirs = {
-        "peaks": adam_epoch(1200, [2, 20, 5, 1], 1200, nn.ReLU),
-        "scg": two_gradients([13, 20, 1], torch.randn(20_000, 1).double(), nn.functional.mse_loss),
-        "softmax": two_gradients([30, 50, 10], torch.randint(10, (5000,)), nn.functional.cross_entropy),
-        "batch 1": adam_epoch(2000, [13, 20, 1], 1, nn.Tanh),
-        "batch 32": adam_epoch(20_000, [13, 20, 1], 32, nn.Tanh),
-        "wide": adam_epoch(2000, [13, 200, 200, 1], 256, nn.Tanh),
-    }
-    print("| Epoch | Ours, ms | PyTorch, ms | Speed-up |\n|---|---|---|---|")
-    for name, ms in theirs.items():
-        print(f"| {name} | {ours[name]:.3g} | {ms:.3g} | {ms / ours[name]:.1f}× |")
-
-
 def peaks_errors(seed: int) -> tuple[float, float]:
     """The last and the lowest error of the published recipe."""
     points = torch.cartesian_prod(torch.linspace(-3, 3, 30), torch.linspace(-3, 3, 40))
@@ -81,7 +33,7 @@ def peaks_errors(seed: int) -> tuple[float, float]:
     t = 3 * (1 - x) ** 2 * (-(x**2) - (y + 1) ** 2).exp() - (-((x + 1) ** 2) - y**2).exp() / 3
     t -= 10 * (x / 5 - x**3 - y**5) * (-(x**2) - y**2).exp()
     torch.manual_seed(seed)
-    model = mlp([2, 20, 5, 1], nn.ReLU)
+    model = nn.Sequential(nn.Linear(2, 20), nn.ReLU(), nn.Linear(20, 5), nn.ReLU(), nn.Linear(5, 1))
     for name, weights in model.named_parameters():
         (nn.init.zeros_ if name.endswith("bias") else nn.init.xavier_uniform_)(weights)
     adam, errors = torch.optim.Adam(model.parameters(), 0.08, fused=True), []
@@ -127,7 +79,7 @@ def classes(ours: dict[str, list[Any]]) -> None:
 
 
 if __name__ == "__main__":
-    modes: dict[str, Callable[[Any], None]] = {"speed": speed, "peaks": peaks, "classes": classes}
+    modes: dict[str, Callable[[Any], None]] = {"peaks": peaks, "classes": classes}
     if len(sys.argv) < 2 or sys.argv[1] not in modes:
         sys.exit(__doc__)
     program = sys.argv[2:] or ["cargo", "bench", "--quiet", "--bench", "first_order", "--"]

@@ -15,6 +15,8 @@ pub type Sizes = [usize; 3];
 pub struct Survey {
     /// Prints the rows' names and sizes, and runs nothing.
     list: bool,
+    /// Runs the middle size alone.
+    large: bool,
     /// Only rows whose name holds one of these run.
     filters: Vec<String>,
 }
@@ -22,8 +24,9 @@ pub struct Survey {
 impl Survey {
     pub fn from_arguments() -> Self {
         let (flags, filters): (Vec<_>, _) =
-            arguments().into_iter().partition(|word| word == "--list");
-        Self { list: !flags.is_empty(), filters }
+            arguments().into_iter().partition(|word| word.starts_with("--"));
+        let has = |flag: &str| flags.iter().any(|own| own == flag);
+        Self { list: has("--list"), large: has("--large"), filters }
     }
 
     /// Times one call of the job that `prepare` makes for each size. `name` ends with what the
@@ -53,7 +56,7 @@ impl Survey {
         if !self.filters.is_empty() && !self.filters.iter().any(|word| name.contains(word)) {
             return;
         }
-        for size in sizes {
+        for &size in if self.large { &sizes[1..2] } else { &sizes } {
             if self.list {
                 println!("{name}\t{size}");
                 continue;

@@ -8,7 +8,7 @@ use crate::harness::{Sizes, Survey};
 use crate::workloads::{lagged_product, workload};
 
 const ROWS: Sizes = [100, 100_000, 1_000_000];
-const UNITS: Sizes = [5, 50, 500];
+const UNITS: Sizes = [10, 50, 500];
 
 pub fn rows(survey: &Survey) {
     survey.row("`sim`, 7-17-2: samples", ROWS, |samples| {
@@ -19,13 +19,13 @@ pub fn rows(survey: &Survey) {
         let (net, x) = (configured(&[500, 8, 40]), workload(500, &[samples, 1]).0);
         move || net.sim(x.t()).expect("it runs")
     });
-    survey.row("`sim`, one sample, 7-n-2: units", UNITS, |units| {
-        let net = configured(&[7, units, 2]);
-        move || net.sim([[0.3; 7]]).expect("it runs")
+    survey.row("`sim`, one sample, 13-n-1: units", UNITS, |units| {
+        let net = configured(&[13, units, 1]);
+        move || net.sim([[0.3; 13]]).expect("it runs")
     });
-    survey.row_of_units("`Predictor::predict`, 7-n-2: units", UNITS, |units| {
-        let mut predictor = configured(&[7, units, 2]).predictor().expect("it is configured");
-        move || (0..1000).map(|_| black_box(predictor.predict(&[0.3; 7]).is_ok())).count()
+    survey.row_of_units("`Predictor::predict`, 13-n-1: units", UNITS, |units| {
+        let mut predictor = configured(&[13, units, 1]).predictor().expect("it is configured");
+        move || (0..1000).map(|_| black_box(predictor.predict(&[0.3; 13]).is_ok())).count()
     });
     survey.row_of_units("`Stepper::step`, NARX, 9 units: delays", [2, 20, 200], |delays| {
         let (net, u, y) = plant(delays, 1000);

@@ -8,11 +8,18 @@ use crate::workloads::{lagged_product, workload};
 const SAMPLES: Sizes = [300, 10_000, 100_000];
 
 pub fn rows(survey: &Survey) {
-    let families = ["lm", "br", "scg", "rp", "bfg", "lbfgs", "cgb", "gdx", "adam"];
+    let families = ["lm", "br", "rp", "bfg", "lbfgs", "cgb", "gdx", "adam"];
     for trainer in families.map(|name| name.parse::<Trainer>().expect("a trainer")) {
         let name = format!("`{}` epoch, 7-17-2: samples", trainer.method);
         static_epochs(survey, &name, SAMPLES, [7, 2], fitnet([17]).trainer(trainer));
     }
+    let (name, scg) = ("`trainscg` epoch, 13-20-1: samples", fitnet([20]).trainer(trainscg()));
+    static_epochs(survey, name, [200, 20_000, 200_000], [13, 1], scg);
+    let name = "`trainadam` epoch, full batch, 2-20-5-1, `Poslin`: samples";
+    let adam = fitnet([20, 5]).hidden_transfer(Transfer::Poslin).trainer(trainadam().full_batch());
+    static_epochs(survey, name, [1200, 12_000, 120_000], [2, 1], adam);
+    let name = "`trainlm` epoch, 13-20-1: samples";
+    static_epochs(survey, name, [2000, 200_000, 2_000_000], [13, 1], fitnet([20]));
     let corners: [(_, _, &[usize], _); 4] = [
         ("1-40-1", [1, 1], &[40], SAMPLES),
         ("500-3-1", [500, 1], &[3], [100, 1000, 10_000]),
@@ -38,7 +45,7 @@ pub fn rows(survey: &Survey) {
         move || epochs(net.clone().train(&x, &t))
     });
     let name = "`trainadam` epoch, 2048 samples in batches of 256, 9-n-n-1: units";
-    survey.row_of_units(name, [16, 160, 512], |units| {
+    survey.row_of_units(name, [16, 160, 500], |units| {
         let (x, t) = workload(2048, &[9, 1]);
         let net = for_timing(fitnet([units; 2]).trainer(trainadam().batch_size(256)));
         move || epochs(net.clone().train(&x, &t))
@@ -55,6 +62,7 @@ fn dynamic_rows(survey: &Survey) {
         ("`narxnet` epoch, closed, delays 1:3, 9 units", closed(narxnet(1..=3, 1..=3, [9])), short),
         ("`narxnet` epoch, closed, 200 delays, 3 units", closed(narxnet(1, 1..=200, [3])), long),
         ("`distdelaynet` epoch, delays 0:3, 9 units", distdelaynet([0..=3, 0..=3], [9]), short),
+        ("`elmannet` epoch, delays 1:2, 10 units", elmannet(1..=2, [10]), [100, 20_000, 200_000]),
         ("`layrecnet` epoch, delay 1, 7 and 7 units", layrecnet(1, [7, 7]), short),
         ("`elmannet` epoch, `trainscg`, 40 units", elmannet(1, [40]).trainer(trainscg()), short),
     ];
@@ -82,7 +90,10 @@ fn static_epochs(survey: &Survey, name: &str, sizes: Sizes, widths: [usize; 2], 
 
 fn for_timing(net: Network) -> Network {
     let trainer = net.settings().trainer;
-    let slow = matches!(trainer.method, Method::Lm(_) | Method::Br(_) | Method::Minibatch(_));
+    let slow = match trainer.method {
+        Method::Minibatch(options) => options.batch_size.is_some(),
+        method => matches!(method, Method::Lm(_) | Method::Br(_)),
+    };
     net.trainer(trainer.epochs(if slow { 5 } else { 20 })).divide(dividetrain()).seed(1)
 }
 

@@ -36,9 +36,15 @@ def built(variable: str, name: str) -> str:
     return next(m["executable"] for m in messages if m.get("executable") and m["target"]["name"] == name)
 
 
-def output(*command: object) -> list[list[str]]:
-    text = subprocess.check_output([str(word) for word in command], env=ONE_THREAD, text=True)
+def output(*command: object, **variables: str) -> list[list[str]]:
+    text = subprocess.check_output([str(word) for word in command], env=ONE_THREAD | variables, text=True)
     return [line.split("\t") for line in text.splitlines()]
+
+
+def time_row(survey: str, name: str, *flags: str, **variables: str) -> list[tuple[float, float]]:
+    """Seconds, and the most bytes on the heap, for each size."""
+    lines = output(survey, name, *flags, **variables)
+    return [(float(time.split()[0]), float(memory.split()[0])) for own, _, time, memory in lines if own == name]
 
 
 def time_peer(name: str, *sizes: str) -> None:
@@ -82,25 +88,25 @@ def main(folder: str, *words: str) -> None:
         rows[name].append(int(size))
     rows |= {name: list(row.sizes) for name, row in COMMANDS.items() if any(w in name for w in words or [""])}
 
-    print("| Feature | Sizes | Small | Large | Ten times | Memory | Peer |\n" + "|---" * 7 + "|")
+    print("| Feature | Sizes | Small | Large | Ten times | Memory | AVX2 | Peer |\n" + "|---" * 8 + "|")
     for name, sizes in rows.items():
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
-            theirs, peer = [0.0] * len(sizes), PEERS.get(name)
+            theirs, peer, avx2 = [0.0] * len(sizes), PEERS.get(name), ""
             if peer:
                 python = environments / peer.environment / "bin" / "python"
                 theirs = [float(line[0]) for line in output(python, HERE / "main.py", "--peer", name, *sizes)]
             if name in COMMANDS:
                 ours = [time_command([program, *COMMANDS[name].prepare(program, size)]) for size in sizes]
             else:
-                lines = [line for line in output(survey, name) if line[0] == name]
-                ours = [(float(time.split()[0]), float(memory.split()[0])) for _, _, time, memory in lines]
+                ours = time_row(survey, name)
+                avx2 = f"{time_row(survey, name, '--large', SHALLOWNET_SIMD='avx2')[0][0] / ours[1][0]:.1f}"
             os.chdir(HERE)
         feature, counted = name.rsplit(": ", 1)
         counts = ", ".join(scaled(size, {"M": 1e6, "k": 1e3, "": 1}) for size in sizes)
         times = [cell(time, other) for (time, _), other in zip(ours, theirs)]
         memory = scaled(ours[-1][1], {" GB": 1e9, " MB": 1e6, " kB": 1e3, " B": 1})
-        cells = [feature, f"{counts} {counted}", *times, memory, peer.name if peer else ""]
+        cells = [feature, f"{counts} {counted}", *times, memory, avx2, peer.name if peer else ""]
         print("| " + " | ".join(cells) + " |", flush=True)
 
 

@@ -81,12 +81,12 @@ def permutation(samples: int) -> Job:
     return lambda: np.random.default_rng(1).permutation(samples)
 
 
-ONE_SAMPLE = numpy(lambda units: (7, units, 2), lambda _: random(7))
+ONE_SAMPLE = numpy(lambda units: (13, units, 1), lambda _: random(13))
 PEERS = {
     "`sim`, 7-17-2: samples": numpy(lambda _: (7, 17, 2), lambda samples: random(samples, 7)),
     "`sim` on MATLAB's layout, 500-8-40: samples": numpy(lambda _: (500, 8, 40), lambda n: random(500, n).T),
-    "`sim`, one sample, 7-n-2: units": ONE_SAMPLE,
-    "`Predictor::predict`, 7-n-2: units": ONE_SAMPLE,
+    "`sim`, one sample, 13-n-1: units": ONE_SAMPLE,
+    "`Predictor::predict`, 13-n-1: units": ONE_SAMPLE,
     "`Stepper::step`, NARX, 9 units: delays": numpy(lambda delays: (2 * delays, 9, 1), lambda n: random(2 * n)),
     "`sim_series`, closed NARX, delays 1:3, 9 units: steps": Peer("NumPy", free_run, largest=100_000),
     "`save`, 97-n-2: weights": Peer("Python's `json`", save),

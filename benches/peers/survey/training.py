@@ -21,16 +21,17 @@ def textbook_lm(shape: str, largest: float = float("inf"), history: int = 0) -> 
         from compare import workload
 
         x, t = workload(samples - history, shape)
-        layers = dense_lm.initial_layers([int(size) for size in shape.split("-")], np.random.default_rng(1))
-        return lambda: list(dense_lm.train(layers, x, t, EPOCHS, mu=0.1))
+        first = dense_lm.initial_layers([int(size) for size in shape.split("-")], np.random.default_rng(1))
+        return lambda: list(dense_lm.train(first, x, t, EPOCHS, mu=0.1))
 
     return Peer("NumPy LM", prepare, EPOCHS, largest, "openblas")
 
 
-def tanh_layers(sizes: list[int]) -> Any:
+def layers(sizes: list[int], transfer: str = "Tanh") -> Any:
     from torch import nn
 
-    return nn.Sequential(*[part for a, b in pairwise(sizes) for part in (nn.Linear(a, b), nn.Tanh())][:-1])
+    parts = [part for a, b in pairwise(sizes) for part in (nn.Linear(a, b), getattr(nn, transfer)())]
+    return nn.Sequential(*parts[:-1])
 
 
 def gradients(count: int, sizes: list[int], classes: bool = False) -> Peer:
@@ -39,7 +40,7 @@ def gradients(count: int, sizes: list[int], classes: bool = False) -> Peer:
     def prepare(samples: int) -> Job:
         import torch
 
-        model, x = tanh_layers(sizes).double(), torch.randn(samples, sizes[0]).double()
+        model, x = layers(sizes).double(), torch.randn(samples, sizes[0]).double()
         t = torch.randint(sizes[-1], (samples,)) if classes else torch.randn(samples, sizes[-1]).double()
         loss = torch.nn.functional.cross_entropy if classes else torch.nn.functional.mse_loss
         return lambda: torch.autograd.grad(loss(model(x), t), list(model.parameters()))
@@ -47,11 +48,11 @@ def gradients(count: int, sizes: list[int], classes: bool = False) -> Peer:
     return Peer(f"PyTorch, {count} gradient{'s' * (count > 1)}", prepare, 1 / count)
 
 
-def adam_epoch(sizes: list[int], batch: int, samples: int) -> Job:
+def adam_epoch(sizes: list[int], batch: int, samples: int, transfer: str = "Tanh") -> Job:
     """In single precision, with no shuffling and no error on the whole set."""
     import torch
 
-    model = tanh_layers(sizes)
+    model = layers(sizes, transfer)
     adam = torch.optim.Adam(model.parameters(), 0.01, fused=True)
     batches = list(zip(*(torch.randn(samples, width).split(batch) for width in (sizes[0], sizes[-1]))))
 
@@ -92,8 +93,15 @@ def rnn_gradient(steps: int) -> Job:
 PEERS = {
     "`trainlm` epoch, 7-17-2: samples": textbook_lm("7-17-2"),
     "`trainbr` epoch, 7-17-2: samples": textbook_lm("7-17-2"),
-    "`trainscg` epoch, 7-17-2: samples": gradients(2, [7, 17, 2]),
-    **{f"`train{name}` epoch, 7-17-2: samples": gradients(1, [7, 17, 2]) for name in ["rp", "bfg", "lbfgs", "cgb", "gdx"]},
+    "`trainscg` epoch, 13-20-1: samples": gradients(2, [13, 20, 1]),
+    "`trainadam` epoch, full batch, 2-20-5-1, `Poslin`: samples": Peer(
+        "PyTorch, f32", lambda samples: adam_epoch([2, 20, 5, 1], samples, samples, "ReLU")
+    ),
+    "`trainlm` epoch, 13-20-1: samples": textbook_lm("13-20-1", largest=200_000),
+    **{
+        f"`train{name}` epoch, 7-17-2: samples": gradients(1, [7, 17, 2])
+        for name in ["rp", "bfg", "lbfgs", "cgb", "gdx"]
+    },
     "`trainadam` epoch, 7-17-2: samples": Peer("PyTorch, f32", partial(adam_epoch, [7, 17, 2], 32)),
     **{
         f"`trainlm` epoch, {shape}: samples": textbook_lm(shape)
@@ -110,6 +118,7 @@ PEERS = {
     "`timedelaynet` epoch, 200 delays, 4 units: steps": textbook_lm("200-4-1", history=200),
     "`narxnet` epoch, closed, delays 1:3, 9 units: steps": pyrenn_lm([1, 9, 1], 3000, dIn=[1, 2, 3], dOut=[1, 2, 3]),
     "`narxnet` epoch, closed, 200 delays, 3 units: steps": pyrenn_lm([1, 3, 1], 500, dIn=[1], dOut=[*range(1, 201)]),
+    "`elmannet` epoch, delays 1:2, 10 units: steps": pyrenn_lm([1, 10, 1], 100, dIntern=[1, 2]),
     "`layrecnet` epoch, delay 1, 7 and 7 units: steps": pyrenn_lm([1, 7, 7, 1], 300, dIntern=[1]),
     "`elmannet` epoch, `trainscg`, 40 units: steps": Peer("PyTorch, 2 gradients", rnn_gradient, 1 / 2),
 }
