@@ -6,6 +6,7 @@ pub mod datasets;
 #[cfg(feature = "datasets")]
 mod digits;
 mod divide;
+pub(crate) mod gather;
 mod labels;
 pub(crate) mod random;
 pub(crate) mod samples;

@@ -1,8 +1,7 @@
 //! The loss on one target, and how the losses of the outputs are weighed.
 
-use super::logarithm::ln;
 use crate::graph::SMALLEST_COMPLEMENT;
-use crate::kernel::dot;
+use crate::kernel::{dot, ln};
 
 /// A loss ℓ(y, t) on one output y and its target t.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,7 +8,6 @@ mod batches;
 mod blocks;
 mod criterion;
 mod feedforward;
-mod logarithm;
 mod pairs;
 mod recurrent;
 mod rescaled;

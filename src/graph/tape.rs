@@ -170,10 +170,9 @@ fn weighted_sums<S: Simd, const GROUPS: usize>(
         places.iter().zip(first.chunks_exact(vectors)).zip(last.chunks_exact(vectors))
     {
         let value = simd.splat_f64s(window[place]);
-        for group in 0..GROUPS {
-            let weights = if group == 0 { first } else { last };
+        for (sums, weights) in sums.iter_mut().zip([first, last]) {
             for v in 0..vectors {
-                sums[group][v] = simd.mul_add_e_f64s(weights[v], value, sums[group][v]);
+                sums[v] = simd.mul_add_e_f64s(weights[v], value, sums[v]);
             }
         }
     }

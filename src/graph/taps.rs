@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::plan::Feed;
-use crate::data::samples::Picked;
+use crate::data::gather::Picked;
 use crate::kernel::{Row, padded};
 
 /// Storing the columns themselves would take the size of the data again for every delay.

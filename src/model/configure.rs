@@ -16,15 +16,9 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn new(
-        x: ArrayView2<f64>,
-        t: ArrayView2<f64>,
-        rows: impl Iterator<Item = usize> + Clone,
-    ) -> Self {
-        Self {
-            inputs: Extremes::of_columns(x, rows.clone()),
-            targets: Extremes::of_columns(t, rows),
-        }
+    pub fn new(x: ArrayView2<f64>, t: ArrayView2<f64>, rows: impl Iterator<Item = usize>) -> Self {
+        let rows = Vec::from_iter(rows);
+        Self { inputs: Extremes::of_columns(x, &rows), targets: Extremes::of_columns(t, &rows) }
     }
 
     pub fn require_values(&self, among: &'static str) -> Result<()> {
@@ -40,12 +34,15 @@ impl Network {
     /// Training does this by itself, on the training samples alone. It does so again after an
     /// explicit `configure`, as long as the weights are still the first ones, so nothing leaks.
     pub fn configure(&mut self, x: impl Samples, t: impl Samples) -> Result<()> {
-        let t = t.samples();
-        let x = inputs_for(x.samples(), t.nrows());
+        self.configure_views(x.samples(), t.samples())
+    }
+
+    fn configure_views(&mut self, x: ArrayView2<f64>, t: ArrayView2<f64>) -> Result<()> {
+        let x = inputs_for(x, t.nrows());
         check_pair(x, t)?;
         let survey = Survey::new(x, t, 0..x.nrows());
         survey.require_values("every sample")?;
-        self.attempt(|net| net.configure_on(x, t, 0..x.nrows(), &survey))
+        self.attempt(|net| net.configure_on(x, t, &Vec::from_iter(0..x.nrows()), &survey))
     }
 
     /// Configures the network with scaling that is already fitted: one scaler for each input, and
@@ -66,7 +63,7 @@ impl Network {
         &mut self,
         x: ArrayView2<f64>,
         t: ArrayView2<f64>,
-        rows: impl Iterator<Item = usize> + Clone,
+        rows: &[usize],
         survey: &Survey,
     ) -> Result<()> {
         self.suit_output_to(t.ncols());
@@ -78,7 +75,7 @@ impl Network {
         )?;
         let fit = |columns: std::ops::Range<usize>| {
             let (table, extremes) = (x.slice(s![.., columns.clone()]), &survey.inputs[columns]);
-            Scaler::fit_rows(&self.settings.input_processing, table, rows.clone(), extremes)
+            Scaler::fit_rows(&self.settings.input_processing, table, rows, extremes)
         };
         let inputs = side_by_side(widths.into_iter()).map(fit).collect::<Result<_>>()?;
         let output = Scaler::fit_rows(

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::fitted::{Fitted, Given};
-use crate::data::samples::{acceptable, gather};
+use crate::data::gather::gather;
+use crate::data::samples::acceptable;
 use crate::graph::{Plan, Taps};
 use crate::kernel::Row;
 

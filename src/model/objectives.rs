@@ -8,8 +8,9 @@ use super::feeder::Feeder;
 use super::fitted::{Fitted, Given};
 use super::network::Network;
 use super::settings::ErrorUnits;
+use crate::data::gather::gather;
 use crate::data::random::{Purpose, Random};
-use crate::data::samples::{gather, has_nan};
+use crate::data::samples::has_nan;
 use crate::data::{Extremes, Set, Split};
 use crate::derivative::{
     Batches, BlockMut, Blocks, Criterion, Feedforward, Loss, Objective, Stored,

@@ -131,9 +131,9 @@ impl Network {
             }
             if self.settings.scale_on() == ScaleOn::All {
                 let all = data.samples.iter().cloned().flatten();
-                self.configure_on(x, t, all.clone(), &Survey::new(x, t, all))?;
+                self.configure_on(x, t, &Vec::from_iter(all.clone()), &Survey::new(x, t, all))?;
             } else {
-                self.configure_on(x, t, training, &survey)?;
+                self.configure_on(x, t, &Vec::from_iter(training), &survey)?;
             }
         } else if let Some(fitted) = &mut self.fitted {
             for (columns, input) in

@@ -7,7 +7,8 @@ use super::fitted::{Fitted, Given};
 use super::network::Network;
 use super::predictor::Predictor;
 use crate::data::Samples;
-use crate::data::samples::{check_columns, check_values, has_nan, in_blocks, scatter};
+use crate::data::gather::scatter;
+use crate::data::samples::{check_columns, check_values, has_nan};
 use crate::error::{Error, Result};
 use crate::kernel::{BLOCK, Row, available_threads, padded, share_out};
 
@@ -83,13 +84,14 @@ impl Fitted {
 
         let jobs = (0..).step_by(JOB).zip(y.axis_chunks_iter_mut(Axis(0), JOB));
         share_out(&mut workers, jobs, |(slots, scratch, valid), (first, mut y)| {
-            in_blocks((first..first + y.nrows()).filter(|&row| wanted(row)), |picked| {
+            let rows = Vec::from_iter((first..first + y.nrows()).filter(|&row| wanted(row)));
+            for picked in rows.chunks(BLOCK) {
                 *valid &= feeder.load(picked, &mut slots[1..plan.given], scratch);
                 plan.forward(&self.weights, slots, padded(picked.len()));
                 let mut outputs = slots[plan.output().outputs()].to_vec();
                 self.output.reverse_on_block(&mut outputs);
                 scatter(&outputs, picked, first, &mut y);
-            });
+            }
         });
         (y, workers.iter().all(|(.., valid)| *valid))
     }

@@ -3,10 +3,10 @@
 use ndarray::{Array2, ArrayView2};
 
 use super::{Process, Scaler, Step, Unknown};
-use crate::data::samples::{gather, in_blocks};
+use crate::data::gather::gather;
 use crate::error::{Error, Result};
 use crate::kernel::simd::{LANES, with_simd};
-use crate::kernel::{DotTable, Row, padded, principal_axes};
+use crate::kernel::{BLOCK, DotTable, Row, padded, principal_axes};
 
 /// The two lowest and the two highest values of a column, NaN aside.
 #[derive(Clone, Copy, Debug)]
@@ -18,12 +18,12 @@ pub(crate) struct Extremes {
 impl Extremes {
     const NONE: Self = Self { lowest: [f64::INFINITY; 2], highest: [f64::NEG_INFINITY; 2] };
 
-    pub fn of_columns(table: ArrayView2<f64>, rows: impl Iterator<Item = usize>) -> Vec<Self> {
+    pub fn of_columns(table: ArrayView2<f64>, rows: &[usize]) -> Vec<Self> {
         let (mut extremes, mut columns) = (vec![Self::NONE; table.ncols()], Vec::new());
-        in_blocks(rows, |picked| {
+        for picked in rows.chunks(BLOCK) {
             gather(table, picked, &mut columns);
             Self::include(&mut extremes, &columns, picked.len());
-        });
+        }
         extremes
     }
 
@@ -81,7 +81,7 @@ impl Scaler {
     pub(crate) fn fit_rows(
         processes: &[Process],
         table: ArrayView2<f64>,
-        rows: impl Iterator<Item = usize> + Clone,
+        rows: &[usize],
         extremes: &[Extremes],
     ) -> Result<Self> {
         let scaler = Self::from_steps(Vec::new(), extremes.iter().map(Extremes::range).collect())?;
@@ -95,13 +95,13 @@ impl Scaler {
 }
 
 /// Adds steps to a scaler, each fitted to the data as the earlier ones leave it.
-struct Fitter<'a, I> {
+struct Fitter<'a, 'r> {
     scaler: Scaler,
     table: ArrayView2<'a, f64>,
-    rows: I,
+    rows: &'r [usize],
 }
 
-impl<I: Iterator<Item = usize> + Clone> Fitter<'_, I> {
+impl Fitter<'_, '_> {
     fn fit(&mut self, process: &Process) -> Result<()> {
         let ranges = self.scaler.scaled_ranges.clone();
         match *process {
@@ -131,7 +131,7 @@ impl<I: Iterator<Item = usize> + Clone> Fitter<'_, I> {
                 self.push(affine(means.iter().copied().zip(spreads), mean, std))
             }
             Process::FixUnknowns => {
-                let all = self.rows.clone().count() as f64;
+                let all = self.rows.len() as f64;
                 let fix = |(mean, (_, known)): (f64, (f64, f64))| {
                     if known < all { Unknown::Flagged(mean) } else { Unknown::Filled(mean) }
                 };
@@ -165,11 +165,11 @@ impl<I: Iterator<Item = usize> + Clone> Fitter<'_, I> {
     /// Visits each block of the data as processed so far, with its number of samples.
     fn scan(&self, mut visit: impl FnMut(&mut [Row], usize)) {
         let mut columns = Vec::new();
-        in_blocks(self.rows.clone(), |picked| {
+        for picked in self.rows.chunks(BLOCK) {
             gather(self.table, picked, &mut columns);
             self.scaler.apply_to_block(&mut columns);
             visit(&mut columns, picked.len());
-        });
+        }
     }
 
     /// For each column j, the sum of term(j, x) over its known values x, and their number.

@@ -7,10 +7,11 @@ mod step;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 use serde::{Deserialize, Serialize};
 
-use super::samples::{Samples, check_columns, check_values, gather, in_blocks, scatter};
+use super::gather::{gather, scatter};
+use super::samples::{Samples, check_columns, check_values};
 use crate::error::{Error, Result};
-use crate::kernel::Row;
 use crate::kernel::simd::with_simd;
+use crate::kernel::{BLOCK, Row};
 
 pub(crate) use fit::Extremes;
 pub use process::{
@@ -68,9 +69,10 @@ impl Scaler {
         if data.nrows() == 0 {
             return Err(Error::Empty { what: "samples" });
         }
-        let extremes = Extremes::of_columns(data, 0..data.nrows());
+        let rows = Vec::from_iter(0..data.nrows());
+        let extremes = Extremes::of_columns(data, &rows);
         Extremes::require_values(&extremes, "data", "every row")?;
-        Self::fit_rows(processes, data, 0..data.nrows(), &extremes)
+        Self::fit_rows(processes, data, &rows, &extremes)
     }
 
     /// A scaler with these steps. `ranges` has an entry for each column: its lowest and highest
@@ -207,9 +209,10 @@ impl Scaler {
 
 fn map_blocks(data: ArrayView2<f64>, mut result: ArrayViewMut2<f64>, map: impl Fn(&mut Vec<Row>)) {
     let mut rows = Vec::new();
-    in_blocks(0..data.nrows(), |picked| {
-        gather(data, picked, &mut rows);
+    for first in (0..data.nrows()).step_by(BLOCK) {
+        let picked = Vec::from_iter(first..data.nrows().min(first + BLOCK));
+        gather(data, &picked, &mut rows);
         map(&mut rows);
-        scatter(&rows, picked, 0, &mut result);
-    });
+        scatter(&rows, &picked, 0, &mut result);
+    }
 }

@@ -5,7 +5,7 @@
 /// With x = 2ᵏ m and m in [√½, √2), ln m = 2 artanh s for s = (m − 1) / (m + 1). As |s| < 0.172,
 /// the series to s²¹ is exact to rounding.
 #[inline(always)]
-pub(super) fn ln(x: f64) -> f64 {
+pub(crate) fn ln(x: f64) -> f64 {
     const LOWEST: u64 = std::f64::consts::FRAC_1_SQRT_2.to_bits();
     // A whole number in the low bits of 2⁵² is added to it, which needs no conversion.
     const TWO_52: f64 = (1u64 << 52) as f64;
