@@ -3,6 +3,7 @@
 //! Throughout, e = t − y holds the errors and J = ∂y/∂w, both with the square roots of all weights
 //! and scale factors folded in. So a squared error is E = eᵀe, with gradient −2Jᵀe.
 
+mod adjoints;
 mod backward;
 mod batches;
 mod blocks;
@@ -13,9 +14,9 @@ mod recurrent;
 mod rescaled;
 mod sensitivities;
 mod system;
+mod tangents;
 #[cfg(test)]
 mod tests;
-mod through_time;
 
 pub(crate) use batches::Batches;
 pub(crate) use blocks::{BlockMut, Blocks, Stored};

@@ -5,9 +5,10 @@ use std::ops::Range;
 use ndarray::{Array2, ArrayViewMut1};
 
 use super::Objective;
+use super::adjoints::Adjoints;
 use super::criterion::{Criterion, Errors};
 use super::system::{GaussNewton, Precision};
-use super::through_time::{Adjoints, Tangents};
+use super::tangents::Tangents;
 use crate::data::Set;
 use crate::error::Result;
 use crate::graph::{Engine, Plan, Tape};
@@ -54,12 +55,12 @@ impl Sequence {
         &self,
         (plan, engine, tape): (&Plan, &mut Engine, &mut Tape),
         rows: Range<usize>,
-        mut visit: impl FnMut(usize, &Tape),
+        mut visit: impl FnMut(usize, &Engine, &Tape),
     ) {
         for row in rows {
             tape.past_mut(0)[1..plan.given].copy_from_slice(row_of(&self.inputs, row));
             engine.step(plan, tape);
-            visit(row, tape);
+            visit(row, engine, tape);
             tape.advance();
         }
     }
@@ -146,7 +147,7 @@ impl<'a> Recurrent<'a> {
         for run in &self.runs {
             self.sequence.start(self.plan, &mut self.tape, run.start);
             let machine = (self.plan, &mut self.engine, &mut self.tape);
-            self.sequence.run(machine, run.clone(), |row, tape| {
+            self.sequence.run(machine, run.clone(), |row, _, tape| {
                 let outputs = tape.outputs(self.plan);
                 for (o, target, weight) in self.sequence.scored(self.set, row) {
                     let error = self.criterion.root_and_residual(o, weight, outputs[o], target).1;
@@ -171,7 +172,7 @@ impl<'a> Recurrent<'a> {
 
     /// Runs over `rows` from the tape's state, adding each output's loss to `sums`.
     fn forward(&mut self, rows: Range<usize>, sums: &mut [f64]) {
-        self.sequence.run((self.plan, &mut self.engine, &mut self.tape), rows, |row, tape| {
+        self.sequence.run((self.plan, &mut self.engine, &mut self.tape), rows, |row, _, tape| {
             let outputs = tape.outputs(self.plan);
             for (o, target, weight) in self.sequence.scored(self.set, row) {
                 sums[o] += weight * self.criterion.losses[o].value(outputs[o], target);
@@ -215,13 +216,13 @@ impl<'a> Recurrent<'a> {
     /// Calls `visit` with the factor, the unscaled row of J and the residual of each scored target.
     fn for_each_row(&mut self, weights: &[f64], mut visit: impl FnMut(f64, &Tangents, usize, f64)) {
         self.engine.load(self.plan, weights);
-        let mut tangents = Tangents::new(self.plan);
+        let mut tangents = Tangents::new(self.plan, &self.engine);
         for run in &self.runs {
             self.sequence.start(self.plan, &mut self.tape, run.start);
             tangents.begin_run();
             let machine = (self.plan, &mut self.engine, &mut self.tape);
-            self.sequence.run(machine, run.clone(), |row, tape| {
-                tangents.step(self.plan, weights, tape);
+            self.sequence.run(machine, run.clone(), |row, engine, tape| {
+                tangents.step((self.plan, engine, tape), weights);
                 let outputs = tape.outputs(self.plan);
                 for (o, target, weight) in self.sequence.scored(self.set, row) {
                     let (root, residual) =
@@ -255,7 +256,7 @@ impl Objective for Recurrent<'_> {
         for run in self.runs.clone() {
             self.backward(run, &mut sums, &mut adjoints);
         }
-        adjoints.write_gradient(self.plan, gradient);
+        adjoints.write_gradient(0, gradient);
         add_scaled(gradient, 2.0 * self.decay, weights);
         self.errors(&sums, weights)
     }

@@ -365,6 +365,26 @@ fn gradients_through_time_match_central_differences() {
     });
 }
 
+/// Closed loops with few outputs, whose hidden units have no rows of derivatives.
+#[test]
+fn wide_closed_loops_match_the_dense_twin() {
+    let outputs = [(1, Transfer::Radbas), (2, Transfer::Purelin), (3, Transfer::Softmax)];
+    for (outputs, transfer) in outputs {
+        let first = Layer::hidden(19, Transfer::Tansig).reads(Source::Input(0), [0, 2]);
+        let layers = [
+            first.reads(Source::Feedback, [1, 4]),
+            Layer::hidden(9, Transfer::Radbas)
+                .reads(Source::Layer(0), 0)
+                .reads(Source::Feedback, 1),
+            Layer::output(transfer).reads(Source::Layer(0), 0).reads(Source::Layer(1), 0),
+        ];
+        let graph = Graph { feedback: Loop::Closed, ..Graph::new(layers) };
+        let random = &mut Random::new(outputs as u64, Purpose::Data, 0);
+        Case::new(&graph, (2, outputs), 400, Loss::Squared, random)
+            .check_against_twin(&format!("{transfer}"));
+    }
+}
+
 /// Lists of pairs too long to hold at once, a symmetric list of columns likewise, and many parts.
 #[test]
 fn large_shapes_match_the_dense_twin() {

@@ -11,7 +11,7 @@ mod transfer;
 pub use delays::Delays;
 pub use init::Init;
 pub(crate) use init::first_weights;
-pub(crate) use plan::{Plan, PlanLayer, Shape};
+pub(crate) use plan::{Feed, Plan, PlanLayer, Shape};
 pub(crate) use tape::{Engine, Tape};
 pub(crate) use taps::Taps;
 pub use topology::{Graph, Layer, Link, Loop, Source};

@@ -74,6 +74,11 @@ impl PlanLayer {
         self.weights_of(0..self.feeds.len())
     }
 
+    /// The first feed that reads a layer, in a plan with this many `given` slots. All later ones do too.
+    pub fn first_layer_feed(&self, given: usize) -> usize {
+        self.picks.partition_point(|&slot| slot < given)
+    }
+
     pub fn feeds_from(&self, source: Source) -> Option<Range<usize>> {
         self.links.iter().find(|(own, _)| *own == source).map(|(_, feeds)| feeds.clone())
     }

@@ -140,7 +140,7 @@ impl Network {
             (plan.output().units, vec![f64::NAN; timeline.rows() * plan.output().units]);
         for run in runs {
             sequence.start(plan, &mut tape, run.start);
-            sequence.run((plan, &mut engine, &mut tape), run.clone(), |row, tape| {
+            sequence.run((plan, &mut engine, &mut tape), run.clone(), |row, _, tape| {
                 outputs[row * units..][..units].copy_from_slice(tape.outputs(plan));
             });
         }
