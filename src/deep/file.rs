@@ -71,7 +71,7 @@ impl DeepNetwork {
         };
         net.set_learnables(&learnables)?;
         let softmax = net.plan.ends_in_softmax();
-        let state = net.state.as_mut().expect("it has just been given learnables");
+        let state = net.state_mut();
         let fits = |found: &Scaling, blank: &Scaling| {
             [found.centres.len(), found.units.len()] == [blank.units.len(); 2]
                 && found.centres.iter().all(|centre| centre.is_finite())
@@ -95,9 +95,9 @@ impl DeepNetwork {
 
 impl Serialize for DeepNetwork {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let trained = self.state.clone().zip(self.learnables().ok()).map(|(state, learnables)| {
-            let (input, response) = (state.input, state.response);
-            Trained { input, response, statistics: state.statistics, learnables }
+        let trained = self.trained().ok().zip(self.learnables().ok()).map(|(state, learnables)| {
+            let (input, response) = (state.input.clone(), state.response.clone());
+            Trained { input, response, statistics: state.statistics.clone(), learnables }
         });
         let layers = self.plan.layers.iter().map(|placed| placed.layer.kind).collect();
         DeepFile { format: FORMAT.into(), version: VERSION, layers, trained }.serialize(serializer)

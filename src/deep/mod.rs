@@ -24,6 +24,7 @@
 
 mod batch;
 mod compute;
+mod cost;
 mod file;
 pub(crate) mod forward;
 mod info;
@@ -34,6 +35,8 @@ mod observations;
 mod options;
 pub(crate) mod plan;
 mod predict;
+mod predictor;
+pub(crate) mod state;
 mod train;
 
 pub use info::{TrainingInfo, Validation};

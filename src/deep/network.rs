@@ -8,9 +8,11 @@ use ndarray::{ArrayRef, Dimension};
 use super::batch::Batch;
 use super::layer::DeepLayer;
 use super::loss::Loss;
-use super::observations::{Labelled, Scaling};
+use super::observations::Labelled;
 use super::options::MEMORY_LIMIT;
 use super::plan::{Placed, Plan};
+use super::predictor::Predictor;
+use super::state::State;
 use crate::data::random::{Purpose, Random};
 use crate::error::{Error, Result, dimensions};
 
@@ -18,55 +20,21 @@ use crate::error::{Error, Result, dimensions};
 #[derive(Clone)]
 pub struct DeepNetwork {
     pub(crate) plan: Arc<Plan>,
-    pub(super) state: Option<State>,
-}
-
-/// Everything that training sets.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct State {
-    /// The learnables, in the order that the kernels read.
-    pub stored: Vec<f32>,
-    /// The mean and variance of each channel of each batch normalisation.
-    pub statistics: Vec<[f32; 2]>,
-    pub input: Scaling,
-    pub response: Scaling,
-}
-
-impl State {
-    /// Zero learnables, and no scaling.
-    pub fn blank(plan: &Plan) -> Self {
-        Self {
-            stored: vec![0.0; plan.stored],
-            statistics: vec![[0.0, 1.0]; plan.statistics],
-            input: Scaling::none(plan.input().output.channels),
-            response: Scaling::none(plan.output().output.channels),
-        }
-    }
-
-    /// Uniform weights within ±√(6 / (fan in + fan out)) (Glorot and Bengio, 2010), and unit scales.
-    pub fn initial(plan: &Plan, seed: u64) -> Self {
-        let (mut state, mut random) = (Self::blank(plan), Random::new(seed, Purpose::Weights, 0));
-        for layer in &plan.layers {
-            state.stored[layer.start..][..layer.normalised()].fill(1.0);
-            if let Some(filters) = layer.filters() {
-                let count = layer.output.channels;
-                let fan_out = count * if layer.spatial { layer.window.taps() } else { 1 };
-                let bound = (6.0 / (filters.fan_in() + fan_out) as f64).sqrt();
-                for &place in &layer.places()[..count * filters.fan_in()] {
-                    state.stored[place] = random.uniform(-bound, bound) as f32;
-                }
-            }
-        }
-        state
-    }
+    state: Option<State>,
+    /// It is replaced whenever the state changes.
+    pub(super) predictor: Arc<Predictor>,
 }
 
 /// Checks that the `layers` fit together, and makes an untrained network of them.
 pub fn dlnetwork(layers: impl IntoIterator<Item = DeepLayer>) -> Result<DeepNetwork> {
-    Ok(DeepNetwork { plan: Arc::new(Plan::new(&Vec::from_iter(layers))?), state: None })
+    Ok(DeepNetwork::new(Plan::new(&Vec::from_iter(layers))?.into(), None))
 }
 
 impl DeepNetwork {
+    pub(super) fn new(plan: Arc<Plan>, state: Option<State>) -> Self {
+        Self { plan, state, predictor: Arc::default() }
+    }
+
     /// The number of weights, biases, scales and offsets.
     pub fn num_learnables(&self) -> usize {
         self.plan.layers.iter().map(Placed::learnables).sum()
@@ -101,8 +69,9 @@ impl DeepNetwork {
             let (value, allowed) = (values[row].to_string(), "they must be finite");
             return Err(Error::Value { what: "the learnables", row, column: 0, value, allowed });
         }
-        let state = self.state.get_or_insert_with(|| State::blank(&self.plan));
-        for (place, &value) in self.plan.layers.iter().flat_map(Placed::places).zip(values) {
+        let plan = self.plan.clone();
+        let state = self.state_mut();
+        for (place, &value) in plan.layers.iter().flat_map(Placed::places).zip(values) {
             state.stored[place] = value;
         }
         Ok(())
@@ -128,7 +97,7 @@ impl DeepNetwork {
     fn gradient_on(&self, data: &Labelled, loss: Loss) -> Result<(f64, Vec<f32>)> {
         let state = self.trained()?;
         loss.check(&self.plan, data)?;
-        let mut batch = Batch::new(&self.plan, loss, data.len(), None, MEMORY_LIMIT)?;
+        let mut batch = Batch::new(&self.plan, state, loss, data.len(), None, MEMORY_LIMIT)?;
         let (picked, mut random) =
             (Vec::from_iter(0..data.len()), Random::new(0, Purpose::Shuffle, 1));
         let value = batch.differentiate(state, data, &picked, &mut random).training;
@@ -146,6 +115,12 @@ impl DeepNetwork {
         self.state.as_ref().ok_or_else(|| {
             Error::network("it has no weights yet; use the network that `trainnet` returns")
         })
+    }
+
+    /// An untrained network gets a blank one.
+    pub(super) fn state_mut(&mut self) -> &mut State {
+        self.predictor = Arc::default();
+        self.state.get_or_insert_with(|| State::blank(&self.plan))
     }
 
     fn layers(&self) -> Vec<DeepLayer> {

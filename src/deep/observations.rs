@@ -1,15 +1,20 @@
 //! The user's arrays: checking them, scaling them and dividing them.
 
-use ndarray::{ArrayViewD, CowArray, IxDyn};
+use std::borrow::Cow;
+use std::ops::Range;
+
+use ndarray::ArrayViewD;
 use serde::{Deserialize, Serialize};
 
+use super::compute::all_finite;
 use super::plan::{Placed, Plan};
 use crate::data::random::{Purpose, Random};
 use crate::error::{DeepError, Error, Result};
 
-/// Finite samples of the size that a layer gives, one after another.
+/// Samples of the size that a layer gives, one after another.
 pub(super) struct Observations<'a> {
-    array: CowArray<'a, f32, IxDyn>,
+    what: &'static str,
+    values: Cow<'a, [f32]>,
     width: usize,
 }
 
@@ -21,38 +26,36 @@ impl<'a> Observations<'a> {
         if !found.get(1..).is_some_and(|each| each == expected || each == short) {
             return Err(DeepError::Shape { what, expected, found: found.to_vec() }.into());
         }
-        let array = match array.is_standard_layout() {
-            true => array.into(),
-            false => array.as_standard_layout().into_owned().into(),
-        };
-        let observations = Self { array, width: layer.output.values() };
-        // Without a branch for each value, the test vectorises.
-        let finite = |row: &[f32]| row.iter().fold(true, |all, value| all & value.is_finite());
-        if let Some(sample) = observations.rows().position(|row| !finite(row)) {
-            let value = observations.row(sample).iter().copied().find(|value| !value.is_finite());
-            return Err(DeepError::NotFinite { what, sample, value: value.unwrap_or(0.0) }.into());
+        let copy = || array.as_standard_layout().into_owned().into_raw_vec_and_offset().0;
+        let values = array.to_slice().map_or_else(|| copy().into(), Cow::Borrowed);
+        Ok(Self { what, values, width: layer.output.values() })
+    }
+
+    /// Refuses a value of these `samples` that is not finite.
+    pub fn check(&self, samples: Range<usize>) -> Result<()> {
+        let values = &self.values[samples.start * self.width..samples.end * self.width];
+        if all_finite(values) {
+            return Ok(());
         }
-        Ok(observations)
+        let at = values.iter().position(|value| !value.is_finite()).expect("there is one");
+        let sample = samples.start + at / self.width;
+        Err(DeepError::NotFinite { what: self.what, sample, value: values[at] }.into())
     }
 
     pub fn len(&self) -> usize {
-        self.array.shape()[0]
+        self.values.len() / self.width
     }
 
     pub fn values(&self) -> &[f32] {
-        self.array.as_slice().expect("the layout is standard")
+        &self.values
     }
 
     pub fn row(&self, sample: usize) -> &[f32] {
-        &self.values()[sample * self.width..][..self.width]
-    }
-
-    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
-        self.values().chunks(self.width)
+        &self.values[sample * self.width..][..self.width]
     }
 }
 
-/// At least one input, each with its target.
+/// At least one input, each with its target, and all finite.
 pub(super) struct Labelled<'a> {
     pub x: Observations<'a>,
     pub t: Observations<'a>,
@@ -62,6 +65,8 @@ impl<'a> Labelled<'a> {
     pub fn new(plan: &Plan, x: ArrayViewD<'a, f32>, t: ArrayViewD<'a, f32>) -> Result<Self> {
         let x = Observations::new("inputs", x, plan.input())?;
         let t = Observations::new("targets", t, plan.output())?;
+        x.check(0..x.len())?;
+        t.check(0..t.len())?;
         match (x.len(), t.len()) {
             (0, 0) => Err(Error::Empty { what: "samples" }),
             (expected, found) if expected == found => Ok(Self { x, t }),

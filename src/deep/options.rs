@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use ndarray::{ArrayRef, ArrayViewD, Dimension};
 
 use crate::error::{Error, Result, require};
+use crate::setters::setters;
 use crate::train::{Epoch, Observer, RateSchedule, Shuffle, Solver, UpdateRule};
 
 pub(super) const MEMORY_LIMIT: u64 = 8_000_000_000;
@@ -54,17 +55,6 @@ pub fn training_options<'a>(solver: Solver) -> TrainingOptions<'a> {
         memory_limit: MEMORY_LIMIT,
         observer: Box::new(|_| ControlFlow::Continue(())),
     }
-}
-
-macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty)?) => $($field:ident).+ = $value:expr;)*) => {$(
-        $(#[$doc])*
-        #[must_use]
-        pub fn $name(mut self $(, $argument: $type)?) -> Self {
-            self.$($field).+ = $value;
-            self
-        }
-    )*};
 }
 
 impl<'a> TrainingOptions<'a> {

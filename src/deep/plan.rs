@@ -1,6 +1,7 @@
 //! Checking a list of layers, and turning it into the steps that compute it.
 
-use super::compute::{Filters, Finish, Gather, Pooling, Shape, Squash, Window};
+use super::compute::{Filters, PANEL, Panels, Pooling, Shape, Squash, Window};
+use super::cost::Costs;
 use super::layer::{DeepLayer, InputScaling, Kind};
 use crate::error::{Error, Result};
 
@@ -26,10 +27,14 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
-    pub fn filters(&self) -> Option<Filters> {
+    fn filters(&self) -> Option<Filters> {
         let Self { input, output, window, .. } = *self;
         matches!(self.layer.kind, Kind::Convolution { .. } | Kind::FullyConnected { .. })
             .then_some(Filters { input, output, window })
+    }
+
+    pub fn panels(&self) -> Option<Panels> {
+        self.filters().map(|filters| filters.panels())
     }
 
     /// The channels that it normalises.
@@ -38,26 +43,27 @@ impl Placed {
     }
 
     pub fn learnables(&self) -> usize {
-        self.filters().map_or(2 * self.normalised(), |f| (f.fan_in() + 1) * f.output.channels)
+        self.panels().map_or(2 * self.normalised(), |panels| (panels.fan_in() + 1) * panels.filters)
     }
 
+    /// Whole cache lines, so that every panel starts on one.
     fn stored(&self) -> usize {
-        self.filters().map_or(2 * self.normalised(), |filters| filters.stored())
+        self.panels().map_or((2 * self.normalised()).next_multiple_of(PANEL), Panels::len)
     }
 
     /// Where each learnable is stored, in the order of `DeepNetwork::learnables`.
     pub fn places(&self) -> Vec<usize> {
-        let Some(filters) = self.filters() else {
-            return (self.start..self.start + self.stored()).collect();
+        let Some(panels) = self.panels() else {
+            return (self.start..self.start + self.learnables()).collect();
         };
         let mut places = Vec::with_capacity(self.learnables());
         for filter in 0..self.output.channels {
             for channel in 0..self.input.channels {
                 let taps = 0..self.window.taps();
-                places.extend(taps.map(|tap| self.start + filters.weight(filter, tap, channel)));
+                places.extend(taps.map(|tap| self.start + panels.weight(filter, tap, channel)));
             }
         }
-        places.extend((0..self.output.channels).map(|filter| self.start + filters.bias(filter)));
+        places.extend((0..self.output.channels).map(|filter| self.start + panels.bias(filter)));
         places
     }
 
@@ -79,8 +85,15 @@ pub(super) struct Step {
 
 #[derive(Debug)]
 pub(super) enum Operation {
-    Linear(Gather),
-    Finish(Finish),
+    Linear {
+        filters: Filters,
+        relu: bool,
+    },
+    /// Batch normalisation, ReLU and pooling, or some of them.
+    Finish {
+        relu: bool,
+        pool: Option<(Pooling, Window)>,
+    },
     Squash(Squash),
     Dropout(f32),
 }
@@ -88,6 +101,11 @@ pub(super) enum Operation {
 impl Step {
     pub fn normalises(&self) -> bool {
         self.first.normalised() > 0
+    }
+
+    /// Whether the gradient of its input is needed.
+    pub fn follows_learnables(&self) -> bool {
+        self.first.start > 0
     }
 }
 
@@ -99,6 +117,9 @@ pub(crate) struct Plan {
     pub scaling: InputScaling,
     pub stored: usize,
     pub statistics: usize,
+    /// About how many multiply-adds one sample's prediction takes.
+    pub(super) work: usize,
+    pub(super) costs: Costs,
 }
 
 impl Plan {
@@ -126,9 +147,22 @@ impl Plan {
         if last.start + last.stored() == 0 {
             return Err(Error::network("no layer has anything to learn"));
         }
-        let stored = last.start + last.stored() + Gather::OVERRUN;
+        let stored = last.start + last.stored();
         let statistics = last.statistics + last.normalised();
-        Ok(Self { steps: fuse(&placed[1..]), layers: placed, scaling, stored, statistics })
+        let work = |layer: &Placed| {
+            layer.output.values().saturating_mul(layer.panels().map_or(4, Panels::fan_in))
+        };
+        let (work, steps) =
+            (placed.iter().map(work).fold(0, usize::saturating_add), fuse(&placed[1..]));
+        Ok(Self {
+            costs: Costs::new(&steps),
+            steps,
+            layers: placed,
+            scaling,
+            stored,
+            statistics,
+            work,
+        })
     }
 
     pub fn input(&self) -> &Placed {
@@ -141,15 +175,6 @@ impl Plan {
 
     pub fn ends_in_softmax(&self) -> bool {
         self.output().layer.kind == Kind::Softmax
-    }
-
-    /// About how many multiply-adds one sample's prediction takes.
-    pub fn work(&self) -> usize {
-        let work = |layer: &Placed| {
-            let each = layer.filters().map_or(4, |filters| filters.fan_in());
-            layer.output.values().saturating_mul(each)
-        };
-        self.layers.iter().map(work).fold(0, usize::saturating_add)
     }
 }
 
@@ -233,27 +258,31 @@ fn check_size(layer: &Placed, values: f64) -> Result<(), String> {
     }
 }
 
-fn fuse(layers: &[Placed]) -> Vec<Step> {
-    let (mut steps, mut layers) = (Vec::new(), layers.iter().peekable());
-    while let Some(&&first) = layers.peek() {
-        let normalised = layers.next_if(|next| next.normalised() > 0);
-        let relu = layers.next_if(|next| next.layer.kind == Kind::Relu);
-        let pool = layers.next_if(|next| pooling(next).is_some());
-        let (operation, output) = if let Some(last) = pool.or(relu).or(normalised) {
-            let finish = Finish::new(first.input, last.output, relu.is_some(), pooling(last));
-            (Operation::Finish(finish), last.output)
-        } else {
-            layers.next();
-            let operation = match (first.filters(), first.layer.kind) {
-                (Some(filters), _) => Operation::Linear(Gather::forward(filters)),
-                (_, Kind::Tanh) => Operation::Squash(Squash::Tanh),
-                (_, Kind::Sigmoid) => Operation::Squash(Squash::Sigmoid),
-                (_, Kind::Dropout { probability }) => Operation::Dropout(probability),
-                _ => continue,
-            };
-            (operation, first.output)
+fn fuse(mut layers: &[Placed]) -> Vec<Step> {
+    let is_relu = |layer: &Placed| layer.layer.kind == Kind::Relu;
+    let mut steps = Vec::new();
+    while let [first, rest @ ..] = layers {
+        let (operation, count) = match (first.filters(), first.layer.kind) {
+            (Some(filters), _) => {
+                // Pooling applies ReLU at no cost, and to fewer gradients.
+                let relu =
+                    rest.first().is_some_and(is_relu) && rest.get(1).and_then(pooling).is_none();
+                (Operation::Linear { filters, relu }, 1 + usize::from(relu))
+            }
+            (_, Kind::Tanh) => (Operation::Squash(Squash::Tanh), 1),
+            (_, Kind::Sigmoid) => (Operation::Squash(Squash::Sigmoid), 1),
+            (_, Kind::Dropout { probability }) => (Operation::Dropout(probability), 1),
+            (_, Kind::Softmax) => break,
+            _ => {
+                let normalised = usize::from(first.normalised() > 0);
+                let relu = layers.get(normalised).is_some_and(is_relu);
+                let count = normalised + usize::from(relu);
+                let pool = layers.get(count).and_then(pooling);
+                (Operation::Finish { relu, pool }, count + usize::from(pool.is_some()))
+            }
         };
-        steps.push(Step { operation, first, output });
+        steps.push(Step { operation, first: *first, output: layers[count - 1].output });
+        layers = &layers[count..];
     }
     steps
 }

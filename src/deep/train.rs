@@ -8,11 +8,12 @@ use super::batch::Batch;
 use super::info::{TrainingInfo, Validation};
 use super::layer::{InputScaling, Kind};
 use super::loss::{Loss, Losses};
-use super::network::{DeepNetwork, State};
+use super::network::DeepNetwork;
 use super::observations::{Labelled, Scaling};
 use super::options::TrainingOptions;
 use super::plan::Plan;
-use super::predict::outputs;
+use super::predictor::Predictor;
+use super::state::State;
 use crate::data::random::{Purpose, Random};
 use crate::error::{DeepError, Error, Result};
 use crate::train::run::DIVERGED;
@@ -56,16 +57,9 @@ fn train(
     let validation = validation.transpose().map_err(|error| DeepError::Validation(error.into()))?;
     let batches = data.len().div_ceil(options.batch_size);
     let size = data.len().div_ceil(batches);
-    if size == 1
-        && plan.layers.iter().any(|layer| layer.normalised() > 0 && layer.input.area() == 1)
-    {
-        let reason = "batch normalisation of features needs at least 2 samples in a batch";
-        return Err(Error::option("mini_batch_size", reason));
-    }
-
-    let batch = Batch::new(plan, loss, size, options.threads, options.memory_limit)?;
     let seed = options.seed.unwrap_or_else(Random::fresh_seed);
-    let state = net.state.clone().unwrap_or_else(|| first_state(plan, data, &options, seed));
+    let state = net.trained().cloned().unwrap_or_else(|_| first_state(plan, data, &options, seed));
+    let batch = Batch::new(plan, &state, loss, size, options.threads, options.memory_limit)?;
     let info = TrainingInfo {
         solver: options.rule.solver,
         loss,
@@ -81,7 +75,6 @@ fn train(
     let mut run = Run {
         best: Best { state: state.clone(), loss: f64::INFINITY, iteration: 0, failures: 0 },
         updater: Updater::new(options.rule, plan.stored),
-        decay: decay(plan, options.l2 as f32),
         dropout: Random::new(seed, Purpose::Shuffle, 1),
         first_loss: None,
         plan,
@@ -106,7 +99,7 @@ fn train(
     }
     run.conclude(order.next_epoch(), &options);
     run.info.seconds = started.elapsed().as_secs_f64();
-    Ok((DeepNetwork { plan: net.plan.clone(), state: Some(run.state) }, run.info))
+    Ok((DeepNetwork::new(net.plan.clone(), Some(run.state)), run.info))
 }
 
 fn first_state(plan: &Plan, data: &Labelled, options: &TrainingOptions, seed: u64) -> State {
@@ -126,17 +119,6 @@ fn first_state(plan: &Plan, data: &Labelled, options: &TrainingOptions, seed: u6
         state.response = Scaling::fit(&data.t, channels, centred, Some(options.deviation()));
     }
     state
-}
-
-/// The L2 factor of each stored learnable.
-fn decay(plan: &Plan, l2: f32) -> Vec<f32> {
-    let mut decay = vec![l2; plan.stored];
-    for layer in &plan.layers {
-        if let Some(filters) = layer.filters() {
-            (0..layer.output.channels).for_each(|f| decay[layer.start + filters.bias(f)] = 0.0);
-        }
-    }
-    decay
 }
 
 /// The state of the lowest validation loss or, without validation, that which began the best epoch.
@@ -166,7 +148,6 @@ struct Run<'a, 'b, 'c> {
     batch: Batch<'a>,
     state: State,
     updater: Updater<f32>,
-    decay: Vec<f32>,
     dropout: Random,
     first_loss: Option<f64>,
     best: Best,
@@ -233,11 +214,7 @@ impl Run<'_, '_, '_> {
     ) -> Option<(Losses, f64)> {
         let losses = self.batch.differentiate(&self.state, self.data, picked, &mut self.dropout);
         let Batch { gradient, statistics, .. } = &mut self.batch;
-        for ((slope, weight), decay) in gradient.iter_mut().zip(&self.state.stored).zip(&self.decay)
-        {
-            *slope += decay * weight;
-        }
-        let length = f64::from(ndarray::aview1(gradient).dot(&ndarray::aview1(gradient))).sqrt();
+        let length = self.state.penalise(self.plan, options.l2 as f32, gradient);
         let first = *self.first_loss.get_or_insert(losses.training);
         let sound = losses.training <= DIVERGED * first.max(1.0)
             && (length + losses.user).is_finite()
@@ -263,7 +240,7 @@ impl Run<'_, '_, '_> {
 
     fn validation_loss(&self, state: &State, options: &TrainingOptions) -> Option<Losses> {
         let data = self.validation?;
-        let y = outputs(self.plan, state, &data.x, options.threads);
+        let y = Predictor::default().outputs(self.plan, state, &data.x, options.threads);
         Some(self.info.loss.mean(&y, data.t.values(), &state.response.units))
     }
 

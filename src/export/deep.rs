@@ -5,8 +5,9 @@ use std::path::Path;
 use super::onnx_graph::{Attribute, Element, OnnxGraph};
 use crate::deep::forward::EPSILON;
 use crate::deep::layer::Kind;
-use crate::deep::network::{DeepNetwork, State};
+use crate::deep::network::DeepNetwork;
 use crate::deep::plan::Placed;
+use crate::deep::state::State;
 use crate::error::Result;
 use crate::file::write_atomically;
 

@@ -95,6 +95,9 @@ fn an_overflow_in_prediction_is_an_error() -> Result<()> {
     net.set_learnables(&[1e30, 1.0, 0.0])?;
     let x = Array2::from_shape_fn((3, 2), |(row, _)| if row == 2 { 1e30 } else { 1.0 });
     refuses(minibatchpredict(&net, &x), "the output overflows in row 3");
+    let holed =
+        Array2::from_shape_fn((40, 2), |at| if at == (37, 1) { f32::NEG_INFINITY } else { 1.0 });
+    refuses(minibatchpredict(&net, &holed), "the inputs hold -inf in sample 38");
     refuses(testnet(&net, &x, &Array1::ones(3), Metric::Accuracy), "an output for each class");
     Ok(())
 }

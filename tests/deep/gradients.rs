@@ -16,7 +16,9 @@ fn dot(a: &[f32], b: &[f64]) -> f64 {
 }
 
 /// Compares the loss with the plain one, and the gradient with its central differences along random
-/// directions within the learnables of each layer.
+/// directions within the learnables of each layer. A sample alone must give the bits of its row.
+///
+/// One sample runs with channels in the lanes, and many of few channels with samples in them.
 fn check(samples: usize, [height, width, channels]: [usize; 3], layers: &[Plain], loss: Loss) {
     let build = |count: usize| {
         let input = image_input_layer([height, width, channels]);
@@ -66,8 +68,11 @@ fn check(samples: usize, [height, width, channels]: [usize; 3], layers: &[Plain]
         );
     }
 
+    let y = minibatchpredict(&net, &x).unwrap();
+    let alone = predict(&net, &x.index_axis(Axis(0), samples - 1)).unwrap();
+    assert_eq!(alone, y.row(samples - 1), "{layers:?}");
     if !layers.iter().any(|layer| matches!(layer, Norm)) {
-        let errors = minibatchpredict(&net, &x).unwrap().mapv(f64::from) - outputs(layers, &x, &w);
+        let errors = y.mapv(f64::from) - outputs(layers, &x, &w);
         assert!(errors.iter().all(|error| error.abs() < 1e-5), "{layers:?}");
     }
 }
@@ -84,7 +89,9 @@ fn every_layer_matches_central_differences() {
             .concat(),
     ];
     for layer in layers.concat() {
-        check(19, [7, 6, 2], &[Conv(4, POINT), layer, Full(2)], Loss::Mse);
+        for samples in [1, 19] {
+            check(samples, [7, 6, 2], &[Conv(4, POINT), layer, Full(2)], Loss::Mse);
+        }
     }
 }
 
@@ -98,14 +105,17 @@ fn fused_layers_match_in_any_order() {
         [Relu, Norm, Average(SAME)],
         [Max(HALVE), Tanh, Norm],
         [Norm, Relu, Norm],
-        [Full(5), Norm, Relu],
     ] {
-        for samples in [5, 17] {
+        for samples in [1, 5, 17] {
             let layers = [&[Conv(3, SAME)][..], &middle, &[Full(1)]].concat();
             check(samples, [5, 6, 1], &layers, Loss::Mse);
         }
     }
+    for (samples, filters) in [(5, 3), (17, 3), (5, 64)] {
+        check(samples, [5, 6, 1], &[Conv(filters, SAME), Full(5), Norm, Relu, Full(1)], Loss::Mse);
+    }
     check(17, [4, 4, 2], &[Norm, Conv(2, SAME), Norm], Loss::Mse);
+    check(2, [4, 4, 19], &[Norm, Conv(35, SAME), Relu, Norm, Max(HALVE), Full(53)], Loss::Mse);
     check(3, [4, 4, 2], &[Tanh, Max(HALVE), Full(2), Sigmoid], Loss::Mse);
 }
 
@@ -117,13 +127,28 @@ fn softmax_matches_under_both_losses() {
     }
 }
 
-/// With this many channels, 3 x 3 filters take the transformed route both ways.
+/// With this many channels, these filters take Winograd's form, in parts of one, two and three taps.
 #[test]
 fn wide_convolutions_match() {
-    for (size, padding) in [([6, 6, 1], [1; 4]), ([9, 9, 1], [0, 2, 2, 1])] {
-        let wide = Conv(41, ([3, 3], [1, 1], padding));
-        check(2, size, &[Conv(43, POINT), wide, Full(1)], Loss::Mse);
+    for (samples, size, channels, window) in [
+        (2, [6, 6], 41, SAME),
+        (1, [13, 11], 49, SAME),
+        (16, [4, 8], 35, ([3, 3], [1, 1], [0, 2, 0, 0])),
+        (1, [26, 23], 19, ([5, 5], [2, 2], [2; 4])),
+        (16, [11, 11], 17, ([5, 5], [2, 2], [0; 4])),
+        (15, [8, 12], 18, ([7, 4], [1, 1], [1, 1, 0, 1])),
+    ] {
+        let layers = [Conv(channels + 2, POINT), Conv(channels, window), Relu, Full(1)];
+        check(samples, [size[0], size[1], 1], &layers, Loss::Mse);
     }
+    check(1, [8, 8, 40], &[Conv(41, SAME)], Loss::Mse);
+}
+
+/// Threads take these a few at a time, and the last share is short.
+#[test]
+fn large_batches_match() {
+    check(27, [12, 12, 1], &[Conv(64, POINT), Tanh, Conv(16, POINT), Norm, Max(HALVE)], Loss::Mse);
+    check(300, [2, 2, 1], &[Full(21), Relu, Full(70), Tanh, Full(2)], Loss::Mse);
 }
 
 #[test]
@@ -133,7 +158,7 @@ fn random_convolutions_match() {
         let mut pick = |most: usize| (noise.draw().abs() * most as f32) as usize % most + 1;
         let window = ([pick(5), pick(5)], [pick(3), pick(3)], [(); 4].map(|()| pick(4) - 1));
         let layers = [Conv(pick(10), POINT), Conv(pick(10), window), Full(1)];
-        check(pick(3), [4 + pick(7), 4 + pick(7), pick(3)], &layers, Loss::Mse);
+        check([1, 1, 16][pick(3) - 1], [4 + pick(7), 4 + pick(7), pick(3)], &layers, Loss::Mse);
     }
 }
 

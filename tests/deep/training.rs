@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use shallownet::Result;
 use shallownet::datasets::rotated_digits;
 use shallownet::deep::*;
-use shallownet::ndarray::{Array1, Array2, Axis, s};
+use shallownet::ndarray::{Array1, Array2, Array3, Axis, s};
 
 use crate::{Noise, digits_layers, small};
 
@@ -197,6 +197,20 @@ fn a_prediction_does_not_depend_on_its_batch() -> Result<()> {
         all.slice(s![..;-3, ..])
     );
     assert_eq!(minibatchpredict(&net, &digits.images.slice(s![..0, .., .., ..]))?.dim(), (0, 1));
+    Ok(())
+}
+
+#[test]
+fn new_learnables_reach_the_next_prediction_but_not_a_copy() -> Result<()> {
+    let convolution = convolution2d_layer(3, 64);
+    let mut net =
+        dlnetwork([image_input_layer([4, 4, 64]), convolution, batch_normalization_layer()])?;
+    let x = Array3::ones((4, 4, 64));
+    net.set_learnables(&vec![0.0; net.num_learnables()])?;
+    assert_eq!(predict(&net, &x)?[0], 0.0);
+    let copy = net.clone();
+    net.set_learnables(&vec![1.0; net.num_learnables()])?;
+    assert_eq!((predict(&net, &x)?[0].round(), predict(&copy, &x)?[0]), (578.0, 0.0));
     Ok(())
 }
 

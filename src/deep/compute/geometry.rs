@@ -1,7 +1,6 @@
-//! Sizes, sliding windows and the place of each weight.
+//! Sizes and sliding windows.
 
-/// The filters whose weights are interleaved.
-pub const GROUP: usize = 8;
+use super::panels::Panels;
 
 /// The size of one sample between two layers. Features are the channels of a single pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,15 +23,10 @@ impl Shape {
         self.area() * self.channels
     }
 
-    /// The vectors from one channel of a block to the next. An odd number keeps the channels of a
-    /// pixel in different cache sets.
+    /// The vectors from one plane of a block to the next. An odd number keeps the planes of a pixel
+    /// in different cache sets.
     pub fn plane(self) -> usize {
         self.area() | 1
-    }
-
-    /// The vectors in a block.
-    pub fn vectors(self) -> usize {
-        self.plane() * self.channels
     }
 }
 
@@ -70,9 +64,6 @@ impl Window {
 }
 
 /// A convolution. A fully connected layer is one whose window is its whole input.
-///
-/// Its learnables lie in groups of [`GROUP`] filters, each taps × channels × `GROUP` weights and then
-/// `GROUP` biases. The last group is filled up with zeros. Gradients lie in the same order.
 #[derive(Clone, Copy, Debug)]
 pub struct Filters {
     pub input: Shape,
@@ -81,29 +72,8 @@ pub struct Filters {
 }
 
 impl Filters {
-    pub fn fan_in(&self) -> usize {
-        self.window.taps() * self.input.channels
-    }
-
-    pub fn groups(&self) -> usize {
-        self.output.channels.div_ceil(GROUP)
-    }
-
-    pub fn group_len(&self) -> usize {
-        (self.fan_in() + 1) * GROUP
-    }
-
-    pub fn stored(&self) -> usize {
-        self.groups() * self.group_len()
-    }
-
-    pub fn weight(&self, filter: usize, tap: usize, channel: usize) -> usize {
-        filter / GROUP * self.group_len()
-            + (tap * self.input.channels + channel) * GROUP
-            + filter % GROUP
-    }
-
-    pub fn bias(&self, filter: usize) -> usize {
-        self.weight(filter, self.window.taps(), 0)
+    pub fn panels(&self) -> Panels {
+        let Self { input, output, window } = *self;
+        Panels { taps: window.taps(), channels: input.channels, filters: output.channels }
     }
 }

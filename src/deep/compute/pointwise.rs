@@ -1,10 +1,10 @@
-//! Layers that treat each value alone: tanh, the sigmoid and dropout.
+//! What treats each value alone: tanh, the sigmoid, dropout and weight decay.
 
 use std::f32::consts::LOG2_E;
 
 use pulp::{Simd, bytemuck};
 
-use super::{vectors, vectors_mut};
+use super::{PANEL, vectors, vectors_mut};
 use crate::kernel::simd::with_simd;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,4 +84,37 @@ pub fn drop_out(probability: f32, key: u64, values: &mut [f32]) {
             *value *= if bits ^ bits >> 16 < limit { 0.0 } else { gain };
         }
     });
+}
+
+/// Turns the gradient of ReLU's output `y` into that of its input.
+pub fn pass_positive(y: &[f32], slopes: &mut [f32]) {
+    with_simd!(|_simd| {
+        for (slope, &y) in slopes.iter_mut().zip(y) {
+            *slope = if y > 0.0 { *slope } else { 0.0 };
+        }
+    });
+}
+
+/// Adds `factor` times the `weights` to their `gradient`, and returns the sum of its squares. Both
+/// are whole rows of panels.
+pub fn add_decay(factor: f32, weights: &[f32], gradient: &mut [f32]) -> f32 {
+    let mut squares = [0.0; PANEL];
+    with_simd!(|_simd| {
+        let rows = gradient.as_chunks_mut::<PANEL>().0.iter_mut();
+        let mut sums = squares;
+        for (gradient, weights) in rows.zip(weights.as_chunks::<PANEL>().0) {
+            for i in 0..PANEL {
+                gradient[i] += factor * weights[i];
+                sums[i] += gradient[i] * gradient[i];
+            }
+        }
+        squares = sums;
+    });
+    squares.iter().sum()
+}
+
+pub fn all_finite(values: &[f32]) -> bool {
+    // Without a branch for each value, the test vectorises.
+    let magnitude = |value: &f32| value.abs().to_bits();
+    with_simd!(|_simd| values.iter().map(magnitude).fold(0, u32::max)) < f32::INFINITY.to_bits()
 }
