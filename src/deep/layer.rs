@@ -86,10 +86,11 @@ impl Extent for [usize; 2] {
     }
 }
 
-/// Takes images of `[height, width, channels]`, and subtracts each channel's mean.
+/// Takes images of `[height, width, channels]`, and standardises each channel, so that the units of
+/// the pixels do not matter. MATLAB's only subtracts the mean.
 #[doc(alias = "imageInputLayer")]
 pub fn image_input_layer(size: [usize; 3]) -> DeepLayer {
-    DeepLayer::new(Kind::ImageInput { size, scaling: InputScaling::ZeroCenter })
+    DeepLayer::new(Kind::ImageInput { size, scaling: InputScaling::ZScore })
 }
 
 /// Takes rows of features, and standardises each. MATLAB's leaves them as they are.

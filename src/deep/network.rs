@@ -59,7 +59,8 @@ impl DeepNetwork {
     }
 
     /// Replaces the [`learnables`](Self::learnables). The scaling and the statistics stay, and an
-    /// untrained network gets none. [`trainnet`](super::trainnet) then goes on from here.
+    /// untrained network gets none. [`trainnet`](super::trainnet) then goes on from here, and with
+    /// `max_epochs(0)` it only finds the statistics of batch normalisation for these learnables.
     pub fn set_learnables(&mut self, values: &[f32]) -> Result<()> {
         let (expected, found) = (self.num_learnables(), values.len());
         if expected != found {
@@ -80,7 +81,7 @@ impl DeepNetwork {
     /// The loss on one batch, and its gradient in the order of [`learnables`](Self::learnables).
     ///
     /// Both are as training sees them: on scaled responses, with the batch's own statistics, and
-    /// with dropout, whose choice is the same in every call.
+    /// with dropout, whose choice follows from `x`.
     #[doc(alias = "dlgradient")]
     pub fn gradient(
         &self,
@@ -98,8 +99,12 @@ impl DeepNetwork {
         let state = self.trained()?;
         loss.check(&self.plan, data)?;
         let mut batch = Batch::new(&self.plan, state, loss, data.len(), None, MEMORY_LIMIT)?;
-        let (picked, mut random) =
-            (Vec::from_iter(0..data.len()), Random::new(0, Purpose::Shuffle, 1));
+        // FNV-1a, a value at a time.
+        let mix = |hash: u64, value: &f32| {
+            (hash ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01B3)
+        };
+        let mut random = Random::new(data.x.values().iter().fold(0, mix), Purpose::Shuffle, 1);
+        let picked = Vec::from_iter(0..data.len());
         let value = batch.differentiate(state, data, &picked, &mut random).training;
         if !value.is_finite() {
             return Err(Error::StartOverflows);

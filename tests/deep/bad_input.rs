@@ -18,7 +18,7 @@ fn a_layer_that_does_not_fit_is_named() {
     let cases: [(&[DeepLayer], &str); 16] = [
         (&[], "there are no layers"),
         (&[full], "layer 1 (fully connected): the first layer must be an image or a feature input"),
-        (&[image, image], "layer 2 (image input, zerocenter): only the first layer"),
+        (&[image, image], "layer 2 (image input, zscore): only the first layer"),
         (&[image, relu_layer()], "no layer has anything to learn"),
         (
             &[image, convolution2d_layer(3, 2), convolution2d_layer(3, 2)],
@@ -75,7 +75,11 @@ fn bad_data_is_refused() {
         "in the validation data, the inputs hold NaN",
     );
     holed[[3, 7, 7, 0]] = 1e30;
-    refuses(train(&holed, &t), "overflows");
+    let unscaled = dlnetwork([
+        image_input_layer([28, 28, 1]).normalization(InputScaling::None),
+        fully_connected_layer(1),
+    ]);
+    refuses(trainnet(&holed, &t, &unscaled.unwrap(), Loss::Mse, options()), "overflows");
 
     refuses(trainnet(&x, &t, &net, Loss::CrossEntropy, options()), "needs `softmax_layer()`");
     let classifier = small(&[fully_connected_layer(2), softmax_layer()]);

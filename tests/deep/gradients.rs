@@ -174,6 +174,11 @@ fn dropout_keeps_its_share_and_matches_central_differences() {
     assert!(kept.iter().all(|&g| g == 0.0 || (g - 4.0 / 3.0).abs() < 1e-6));
     // Four standard deviations of the count.
     assert!(kept.iter().filter(|&&g| g == 0.0).count().abs_diff(1000) < 110);
+    let other = net.gradient(&(&x * 2.0), &t, Loss::Mse).unwrap().1;
+    assert!(
+        kept.iter().zip(other).any(|(&a, b)| (a == 0.0) != (b == 0.0)),
+        "each batch draws anew"
+    );
 
     let layers = [fully_connected_layer(6), dropout_layer(0.5), fully_connected_layer(1)];
     let mut net = dlnetwork([feature_input_layer(3)].into_iter().chain(layers)).unwrap();

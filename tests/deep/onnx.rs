@@ -13,7 +13,7 @@ use crate::{Noise, digits_layers};
 #[ignore = "needs Python with onnx and onnxruntime; .ci/checks/deep runs it"]
 fn onnx_runtime_predicts_the_same() -> Result<()> {
     let uneven = vec![
-        image_input_layer([9, 12, 3]).normalization(InputScaling::ZScore),
+        image_input_layer([9, 12, 3]).normalization(InputScaling::ZeroCenter),
         convolution2d_layer([2, 4], 5).stride([2, 1]).padding(Padding::Same),
         tanh_layer(),
         max_pooling2d_layer(3).stride(2).padding(Padding::Sides([0, 2, 1, 0])),

@@ -111,6 +111,22 @@ fn the_units_of_the_responses_do_not_matter() -> Result<()> {
 }
 
 #[test]
+fn the_units_of_the_pixels_do_not_matter() -> Result<()> {
+    let digits = rotated_digits(200, 1);
+    let layers = [convolution2d_layer(5, 8).stride(3), relu_layer(), fully_connected_layer(1)];
+    let net = dlnetwork([image_input_layer([28, 28, 1])].into_iter().chain(layers))?;
+    let rmse = |white: f32| -> Result<f64> {
+        let (x, t) = (&digits.images * white, &digits.angles);
+        testnet(&trainnet(&x, t, &net, Loss::Mse, options(Solver::Adam, 3))?.0, &x, t, Metric::Rmse)
+    };
+    for white in [1e-4, 65_535.0] {
+        // Only the rounding of the pixels differs.
+        assert!((rmse(white)? / rmse(1.0)? - 1.0).abs() < 1e-2);
+    }
+    Ok(())
+}
+
+#[test]
 fn features_in_any_units_are_fitted_and_scored() -> Result<()> {
     let (x, t) = plane(100);
     let (net, _) = trainnet(&x, &t, &linear(), Loss::Mse, options(Solver::Sgdm, 80))?;
@@ -224,6 +240,19 @@ fn the_stored_statistics_are_those_of_the_final_weights() -> Result<()> {
     assert!(
         (testnet(&net, x, t, Metric::Mse)? / net.gradient(x, t, Loss::Mse)?.0 - 1.0).abs() < 1e-5
     );
+    Ok(())
+}
+
+#[test]
+fn no_epochs_give_weights_that_were_set_their_statistics() -> Result<()> {
+    let (digits, mut net, mut noise) = (rotated_digits(30, 1), regressor(), Noise(1));
+    let (x, t) = (&digits.images, &digits.angles);
+    net.set_learnables(&Vec::from_iter((0..net.num_learnables()).map(|_| noise.draw())))?;
+    let (settled, _) = trainnet(x, t, &net, Loss::Mse, options(Solver::Sgdm, 0))?;
+    assert_eq!(settled.learnables()?, net.learnables()?);
+    let (found, expected) =
+        (testnet(&settled, x, t, Metric::Mse)?, net.gradient(x, t, Loss::Mse)?.0);
+    assert!((found / expected - 1.0).abs() < 1e-5);
     Ok(())
 }
 
