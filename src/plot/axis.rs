@@ -86,6 +86,16 @@ pub(super) fn room_around(value: f64) -> f64 {
     if value.abs() < 1e-290 { 1.0 } else { 0.1 * value.abs() }
 }
 
+/// `value` as it lies along an axis.
+pub(super) fn warp(value: f64, log: bool) -> f64 {
+    // Otherwise the compiler takes the logarithm of every point on a linear axis too.
+    #[inline(never)]
+    fn power(value: f64) -> f64 {
+        value.log10()
+    }
+    if log { power(value) } else { value }
+}
+
 /// An axis fitted to data. On a log axis, `low` and `high` are powers of ten.
 #[derive(Clone, Debug)]
 pub(super) struct Scale {
@@ -120,7 +130,7 @@ pub(super) enum Direction {
 impl Scale {
     /// Where `value` lies, from 0 to 1. Not finite if it cannot be shown.
     pub fn place(&self, value: f64) -> f64 {
-        fraction(if self.log { value.log10() } else { value }, self.low, self.high)
+        fraction(warp(value, self.log), self.low, self.high)
     }
 
     pub fn value_at(&self, place: f64) -> f64 {

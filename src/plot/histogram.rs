@@ -1,6 +1,6 @@
 //! Counting values into bins that several series share.
 
-use super::axis::{Axis, is_constant, room_around};
+use super::axis::{Axis, is_constant, room_around, warp};
 use super::values::{Extent, fraction};
 
 pub(super) struct Bins {
@@ -17,7 +17,7 @@ impl Bins {
             return None;
         }
         let log = axis.is_log_for(data);
-        let warp = |value: f64| if log { value.log10() } else { value };
+        let warp = |value: f64| warp(value, log);
         let (mut low, mut high) =
             (warp(if log { data.min_positive } else { data.min }), warp(data.max));
         if axis.integer && !log && low.abs().max(high.abs()) < 1e12 {

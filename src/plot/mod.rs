@@ -69,3 +69,8 @@ pub use scene::Mark3;
 pub use search::plotsearch;
 pub use tile::Tile;
 pub use values::{Number, Values};
+
+/// The manual's examples run as tests.
+#[cfg(all(doctest, feature = "datasets"))]
+#[doc = include_str!("../../docs/plots.md")]
+struct Manual;

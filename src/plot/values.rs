@@ -71,6 +71,10 @@ impl Extent {
         }
     }
 
+    pub fn width(&self) -> f64 {
+        self.max - self.min
+    }
+
     pub fn is_empty(&self) -> bool {
         self.min > self.max
     }

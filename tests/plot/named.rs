@@ -184,3 +184,21 @@ fn awkward_data_is_drawn_or_refused_with_its_cause() {
     assert!(matches!(plotregression([1.0], [1.0, 2.0]).figure(), Err(Error::Shape { .. })));
     assert!(refusal(plotfit(&narnet(1, [2]), [1.0], [1.0])).contains("use `plotresponse`"));
 }
+
+#[test]
+fn among_many_inputs_the_slices_are_along_those_that_move_the_output_most() -> Result<()> {
+    let x = Array2::from_shape_fn((3, 1500), |(row, _)| row as f64);
+    let mut net = fitnet([]).input_processing([]).output_processing([]);
+    net.configure(&x, [0.0, 1.0, 2.0])?;
+    // The inputs x81, x171, … have the largest weights, of either sign.
+    let weight =
+        |(_, i): (usize, usize)| [1.0, -1.0][i / 90 % 2] * if i % 90 == 80 { 9.0 } else { 1.0 };
+    net.set_iw(0, 0, &Array2::from_shape_fn((1, 1500), weight))?;
+    let page = page(plotfit(&net, &x, [0.0, 1.0, 2.0]));
+    let shown = Vec::from_iter(page.texts().into_iter().filter(|text| text.starts_with('x')));
+    assert_eq!(shown, Vec::from_iter((0..16).map(|k| format!("x{}", 81 + 90 * k))));
+
+    let report = Report::new(&net, &x, &[0.0, 1.0, 2.0])?.to_html()?;
+    assert!(report.contains("The importance of over 1000 inputs takes too long"));
+    Ok(())
+}

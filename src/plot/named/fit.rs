@@ -2,18 +2,22 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis as Along, s};
 
-use super::chart::{Chart, Group, Options, Output, arranged, share};
+use super::chart::{Chart, Group, Output, arranged, share};
 use crate::data::samples::{check_pair, check_shape};
 use crate::data::{Column, Samples, Schema};
 use crate::error::{Error, Result};
-use crate::model::{Model, Network, mean_outputs};
+use crate::model::{Model, Network, mean, mean_outputs};
 use crate::plot::values::Extent;
 use crate::plot::{Axis, Color, Figure, Mark, Plot};
 
 const CURVE_POINTS: usize = 601;
 const SLICE_POINTS: usize = 81;
+/// Where not all slices are shown, they are chosen on this many points each.
+const TRIAL_POINTS: usize = 7;
+/// Each trial costs as much as there are inputs, so only this many of the steepest are tried.
+const MOST_TRIALS: usize = 200;
 const MOST_SLICES: usize = 16;
 const MOST_DOTS: usize = 400;
 /// Medians are taken over about this many samples at most.
@@ -49,7 +53,10 @@ pub fn fit_of_mean<'a>(
         let fit = Fit { members, x: x.view(), t: t.view(), y, outputs, groups };
         match &names[..] {
             [only] => fit.curves(only),
-            _ => fit.slices(options),
+            _ => {
+                let unnamed = Schema::unnamed(x.ncols(), 0);
+                fit.slices(&features(options.schema.as_ref().unwrap_or(&unnamed)))
+            }
         }
     });
     net.schema().into_iter().fold(chart, Chart::columns)
@@ -105,33 +112,35 @@ impl Fit<'_> {
         Ok(Figure::column(panels).size(640, height).title(title))
     }
 
-    fn slices(&self, options: &Options) -> Result<Figure> {
-        let unnamed = Schema::unnamed(self.x.ncols(), 0);
-        let features = features(options.schema.as_ref().unwrap_or(&unnamed));
-        let (centre, mut ranges) = (self.centre(&features), vec![Extent::EMPTY; self.x.ncols()]);
+    fn slices<'f>(&self, features: &'f [Feature]) -> Result<Figure> {
+        let (centre, mut ranges) = (self.centre(features), vec![Extent::EMPTY; self.x.ncols()]);
         for row in self.x.rows() {
             ranges.iter_mut().zip(row).for_each(|(range, value)| range.extend([value]));
         }
-        let slice = |feature| self.slice(feature, &centre, ranges[feature.inputs.start]);
-        let slices = features.iter().map(slice).collect::<Result<Vec<_>>>()?;
-
-        let each = if self.outputs.len() == 1 { MOST_SLICES } else { 4 }.min(slices.len());
+        let slice = |own: &'f Feature, points| {
+            self.slice(own, &centre, spanning(ranges[own.inputs.start], points))
+        };
+        let each = if self.outputs.len() == 1 { MOST_SLICES } else { 4 }.min(features.len());
+        let slopes =
+            mean(self.members.iter().map(|net| net.jacobian(centre.view().insert_axis(Along(0)))));
         let mut panels = Vec::new();
         for output in &self.outputs {
-            let mut chosen: Vec<_> = slices.iter().collect();
-            if each < chosen.len() {
-                let swing = |slice: &Slice| {
-                    let range = Extent::of(slice.y.column(output.column));
-                    range.max - range.min
-                };
-                chosen.sort_by(|a, b| swing(b).total_cmp(&swing(a)));
-            }
-            panels.extend(self.panels(&chosen[..each], output));
+            let steepness = |own: &'f Feature| {
+                let Ok(slopes) = &slopes else { return Ok(0.0) };
+                let rise = |i: usize| slopes[[0, output.column, i]].abs() * ranges[i].width();
+                Ok(own.inputs.clone().map(rise).sum())
+            };
+            let swing =
+                |own| Ok(Extent::of(slice(own, TRIAL_POINTS)?.y.column(output.column)).width());
+            let chosen =
+                largest(largest(Vec::from_iter(features), MOST_TRIALS, &steepness)?, each, &swing)?;
+            let slices = chosen.into_iter().map(|own| slice(own, SLICE_POINTS));
+            panels.extend(self.panels(&slices.collect::<Result<Vec<_>>>()?, output));
         }
 
         let samples: usize = self.groups.iter().map(|group| group.rows.len()).sum();
         let cuts = [
-            share(each, slices.len(), "inputs"),
+            share(each, features.len(), "inputs"),
             share(self.outputs.len(), self.t.ncols(), "outputs"),
             if samples > MOST_DOTS { "some of the samples".into() } else { String::new() },
         ];
@@ -159,8 +168,11 @@ impl Fit<'_> {
                 inputs.clone().max_by_key(count).into_iter().for_each(|input| centre[input] = 1.0);
             } else {
                 let mut values: Vec<_> = known(inputs.start).collect();
-                values.sort_unstable_by(f64::total_cmp);
-                centre[inputs.start] = values.get(values.len() / 2).copied().unwrap_or(f64::NAN);
+                let middle = values.len() / 2;
+                centre[inputs.start] = match values.is_empty() {
+                    true => f64::NAN,
+                    false => *values.select_nth_unstable_by(middle, f64::total_cmp).1,
+                };
             }
         }
         centre
@@ -170,29 +182,32 @@ impl Fit<'_> {
         &self,
         feature: &'a Feature,
         centre: &Array1<f64>,
-        range: Extent,
+        numbers: Array1<f64>,
     ) -> Result<Slice<'a>> {
         let Feature { inputs, is_categorical, .. } = feature;
         let grid = match is_categorical {
             true => (1..=inputs.len()).map(|number| number as f64).collect(),
-            false => spanning(range, SLICE_POINTS),
+            false => numbers,
         };
-        let x = Array2::from_shape_fn((grid.len(), centre.len()), |(row, input)| match input {
-            _ if !inputs.contains(&input) => centre[input],
-            _ if *is_categorical => f64::from(input - inputs.start == row),
-            _ => grid[row],
-        });
+        let rows = centre.to_vec().repeat(grid.len());
+        let mut x =
+            Array2::from_shape_vec((grid.len(), centre.len()), rows).expect("rows are whole");
+        let mut own = x.slice_mut(s![.., inputs.clone()]);
+        match is_categorical {
+            true => own.assign(&Array2::eye(inputs.len())),
+            false => own.column_mut(0).assign(&grid),
+        }
         Ok(Slice { feature, y: mean_outputs(self.members, x.view())?, grid })
     }
 
     /// The panels of one output, on one scale.
-    fn panels(&self, slices: &[&Slice], output: &Output) -> Vec<Plot> {
+    fn panels(&self, slices: &[Slice], output: &Output) -> Vec<Plot> {
         let errors = &self.t.column(output.column) - &self.y.column(output.column);
         let samples: usize = self.groups.iter().map(|group| group.rows.len()).sum();
         let thin = |group| thinned(group, samples.div_ceil(MOST_DOTS), errors.view());
         let groups: Vec<_> = self.groups.iter().map(thin).collect();
         let mut range = Extent::EMPTY;
-        let marks = |slice: &&Slice| {
+        let marks = |slice: &Slice| {
             let curve = slice.y.column(output.column);
             range.extend(curve);
             let mut marks = Vec::new();
@@ -217,7 +232,7 @@ impl Fit<'_> {
         };
         let marks: Vec<_> = slices.iter().map(marks).collect();
         let y = Axis::new(output.name_or("Output")).include(range.min).include(range.max);
-        let panel = |(slice, marks): (&&Slice, Vec<Mark>)| {
+        let panel = |(slice, marks): (&Slice, Vec<Mark>)| {
             let x = Axis::new(&slice.feature.label);
             Plot::new(if slice.feature.is_categorical { x.integer() } else { x }, y.clone())
                 .marks(marks)
@@ -243,6 +258,21 @@ impl Slice<'_> {
         let (place, below) = (place.max(0.0), (place as usize).min(last));
         curve[below] + (place - below as f64) * (curve[last.min(below + 1)] - curve[below])
     }
+}
+
+/// All the `features` in their order, or else the `count` with the largest `size`.
+fn largest<'f>(
+    features: Vec<&'f Feature>,
+    count: usize,
+    size: &dyn Fn(&'f Feature) -> Result<f64>,
+) -> Result<Vec<&'f Feature>> {
+    if features.len() <= count {
+        return Ok(features);
+    }
+    let sized = features.into_iter().map(|own| Ok((size(own)?.max(0.0), own)));
+    let mut sized = sized.collect::<Result<Vec<_>>>()?;
+    sized.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(sized[..count].iter().map(|own| own.1).collect())
 }
 
 fn spanning(range: Extent, points: usize) -> Array1<f64> {

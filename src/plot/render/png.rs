@@ -1,16 +1,16 @@
 //! Painting a sketch's pixels.
 
-use tiny_skia::{
-    ColorU8, FillRule, FilterQuality, LineCap, LineJoin, PathBuilder, Pixmap, PixmapPaint, Stroke,
-    StrokeDash, Transform,
-};
+use tiny_skia::{FillRule, LineCap, LineJoin, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
 use super::typeset::typeset;
 use crate::plot::color::Color;
 use crate::plot::font::{FONT, Node};
 use crate::plot::image::{self, Image};
 use crate::plot::raster::DENSITY;
-use crate::plot::sketch::{DASHES, Item, Label, Paint, Path, Rect, Sketch, Step};
+use crate::plot::sketch::{DASHES, Item, Label, Paint, Rect, Sketch, Step};
+
+/// The segments of a line that are stroked together.
+const PIECE: usize = 16;
 
 /// The file of a sketch on a white page of this size.
 pub(in crate::plot) fn png(sketch: &Sketch, size: [u32; 2]) -> Vec<u8> {
@@ -25,7 +25,14 @@ pub(in crate::plot) fn png(sketch: &Sketch, size: [u32; 2]) -> Vec<u8> {
 fn draw(page: &mut Pixmap, items: &[Item], view: Transform) {
     for item in items {
         match *item {
-            Item::Path(ref path, paint) => shape(page, lines(path), paint, view),
+            // Round ends hide the joins, and the cost of a stroke grows faster than its length.
+            Item::Path(ref path, paint) if paint.fill.is_none() && !paint.dashed => {
+                for first in (0..path.0.len() - 1).step_by(PIECE) {
+                    let piece = &path.0[first..path.0.len().min(first + PIECE + 1)];
+                    shape(page, lines(piece), paint, view);
+                }
+            }
+            Item::Path(ref path, paint) => shape(page, lines(&path.0), paint, view),
             Item::Box(rect, radius, paint) => shape(page, rounded(rect, radius), paint, view),
             Item::Cell(rect, color) => {
                 let brush = tiny_skia::Paint { anti_alias: false, ..brush(color, 1.0) };
@@ -77,10 +84,11 @@ fn shape(page: &mut Pixmap, outline: PathBuilder, paint: Paint, view: Transform)
     }
 }
 
-fn lines(path: &Path) -> PathBuilder {
+fn lines(steps: &[Step]) -> PathBuilder {
     let mut outline = PathBuilder::new();
-    for step in &path.0 {
+    for step in steps {
         match *step {
+            Step::Line([x, y]) if outline.is_empty() => outline.move_to(x as f32, y as f32),
             Step::Move([x, y]) => outline.move_to(x as f32, y as f32),
             Step::Line([x, y]) => outline.line_to(x as f32, y as f32),
             Step::Close => outline.close(),
@@ -140,23 +148,41 @@ fn add_contour(outline: &mut PathBuilder, nodes: &[Node]) {
     outline.close();
 }
 
+/// Each pixel of the page takes the mean of the image's pixels that it covers, or the one it lies in.
 fn picture(page: &mut Pixmap, rect: Rect, image: &Image, view: Transform) {
+    let covered = |[from, to]: [f64; 2], scale: f32, shift: f32, count: usize, limit: u32| {
+        let [from, to] = [from, to].map(|at| at * f64::from(scale) + f64::from(shift));
+        let each = count as f64 / (to - from);
+        let own = move |at: usize| {
+            let centre = (at as f64 + 0.5 - from) * each;
+            let first = ((centre - (each / 2.0 - 0.5).max(0.0)) as usize).min(count - 1);
+            (at, first..count.min(first + (each.round() as usize).max(1)))
+        };
+        Vec::from_iter((from.round() as usize..(to.round() as usize).min(limit as usize)).map(own))
+    };
     let (width, height) = (image.width, image.pixels.len() / image.width);
-    let mut source = Pixmap::new(width as u32, height as u32).expect("the size was checked");
-    for (pixel, &[red, green, blue, alpha]) in source.pixels_mut().iter_mut().zip(&image.pixels) {
-        *pixel = ColorU8::from_rgba(red, green, blue, alpha).premultiply();
+    let columns = covered([rect.left, rect.right], view.sx, view.tx, width, page.width());
+    let rows = covered([rect.top, rect.bottom], view.sy, view.ty, height, page.height());
+    let stride = page.width() as usize;
+    let pixels = page.data_mut().as_chunks_mut::<4>().0;
+    for (y, down) in rows {
+        let band = &image.pixels[down.start * width..down.end * width];
+        for (x, across) in &columns {
+            let count = (across.len() * down.len()) as u64;
+            if count == 1 && band[across.start][3] == 0 {
+                continue;
+            }
+            let (pixel, mut sums) = (&mut pixels[y * stride + x], [0; 3]);
+            for own in band.chunks(width).flat_map(|row| &row[across.clone()]) {
+                let alpha = u64::from(own[3]);
+                for channel in 0..3 {
+                    sums[channel] +=
+                        alpha * u64::from(own[channel]) + (255 - alpha) * u64::from(pixel[channel]);
+                }
+            }
+            for (channel, sum) in pixel.iter_mut().zip(sums) {
+                *channel = (if count == 1 { sum } else { sum / count } / 255) as u8;
+            }
+        }
     }
-    let [across, down] = [rect.width() / width as f64, rect.height() / height as f64];
-    let view = view.pre_translate(rect.left as f32, rect.top as f32);
-    let is_shrunk = across * DENSITY < 0.99;
-    let quality = if is_shrunk { FilterQuality::Bilinear } else { FilterQuality::Nearest };
-    let paint = PixmapPaint { quality, ..PixmapPaint::default() };
-    page.draw_pixmap(
-        0,
-        0,
-        source.as_ref(),
-        &paint,
-        view.pre_scale(across as f32, down as f32),
-        None,
-    );
 }

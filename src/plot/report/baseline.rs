@@ -1,12 +1,12 @@
 //! Simple predictions, made at the same rows as the network's.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
+use ndarray::{Array2, ArrayView2, Axis, aview1};
 
 use super::results::{Results, Run};
 use crate::analysis::LinearModel;
-use crate::data::samples::has_nan;
 use crate::error::Result;
 use crate::graph::{Loop, Source};
 
@@ -22,40 +22,47 @@ struct Regressors<'r, 'a> {
     input_lags: Vec<isize>,
     /// The same for the targets.
     target_lags: Vec<isize>,
-    /// The training means, which stand in for values that only the network can do without.
-    input_means: Array1<f64>,
+    /// The inputs, row by row. Training means stand in for values that only the network can do
+    /// without.
+    x: Cow<'r, [f64]>,
+    t: Cow<'r, [f64]>,
+    /// The rows, inputs and targets.
+    shape: [usize; 3],
 }
 
 impl<'r, 'a> Baseline<'r, 'a> {
     pub fn fit(results: &'r Results<'a>, training: Vec<usize>) -> Result<Self> {
         let mut regressors = Regressors::new(results, &training);
         // A closed loop can learn from sparse targets, but a regression cannot read their past.
-        let known = |row: usize| !has_nan(results.t().slice(s![row..=row, ..]));
+        let is_known = |row: &[f64]| !row.iter().any(|target| target.is_nan());
+        let known = Vec::from_iter(regressors.t.chunks(results.t().ncols()).map(is_known));
         let has_past = |&&row: &&usize| {
-            regressors.target_lags.iter().all(|lag| known(regressors.back(row, *lag)))
+            regressors.target_lags.iter().all(|lag| known[regressors.back(row, *lag)])
         };
         if 2 * training.iter().filter(has_past).count() < training.len() {
             regressors.target_lags.clear();
         }
-        let read = |row, values: &mut [f64]| regressors.read(row, results.t(), values);
+        let read = |row, values: &mut [f64]| regressors.read(row, &regressors.t, values);
         let model = LinearModel::fit(regressors.width(), &read, results.t(), training)?;
         Ok(Self { regressors, model })
     }
 
     /// Its outputs, obtained in the same way as those of `run`.
     pub fn outputs(&self, run: &Run) -> Array2<f64> {
-        let (t, LinearModel { weights, offsets }) = (self.regressors.results.t(), &self.model);
-        let mut fed_back = (run.feedback == Some(Loop::Closed)).then(|| t.to_owned());
-        let (mut y, mut values) = (run.y.clone(), vec![0.0; weights.ncols()]);
-        for (row, mut y) in y.rows_mut().into_iter().enumerate().filter(|(_, y)| !y[0].is_nan()) {
-            let past = fed_back.as_ref().map_or(t.view(), |past| past.view());
-            self.regressors.read(row, past, &mut values);
-            for ((y, weights), offset) in y.iter_mut().zip(weights.rows()).zip(offsets) {
+        let LinearModel { weights, offsets } = &self.model;
+        let (weights, mut past) = (Vec::from_iter(weights.rows()), Cow::from(&*self.regressors.t));
+        let (mut y, mut values) =
+            (flat(run.y.view()).into_owned(), vec![0.0; self.regressors.width()]);
+        for (row, y) in y.chunks_mut(offsets.len()).enumerate().filter(|(_, y)| !y[0].is_nan()) {
+            self.regressors.read(row, &past, &mut values);
+            for ((y, weights), offset) in y.iter_mut().zip(&weights).zip(offsets) {
                 *y = weights.dot(&aview1(&values)) + offset;
             }
-            fed_back.iter_mut().for_each(|past| past.row_mut(row).assign(&y));
+            if run.feedback == Some(Loop::Closed) {
+                past.to_mut()[row * y.len()..][..y.len()].copy_from_slice(y);
+            }
         }
-        y
+        Array2::from_shape_vec(run.y.dim(), y).expect("the length is unchanged")
     }
 
     pub fn description(&self) -> String {
@@ -96,47 +103,56 @@ impl<'r, 'a> Regressors<'r, 'a> {
                 }
             }
         }
-        let x = results.x();
-        let (mut sums, mut counts) = (Array1::zeros(x.ncols()), Array1::<f64>::zeros(x.ncols()));
-        for &row in training {
-            for (input, value) in x.row(row).iter().enumerate().filter(|(_, x)| !x.is_nan()) {
-                sums[input] += value;
-                counts[input] += 1.0;
+        let (mut x, (rows, width)) = (flat(results.x()), results.x().dim());
+        if x.iter().any(|value| value.is_nan()) {
+            let mut totals = vec![(0.0, 0.0); width];
+            for &row in training {
+                let known = totals.iter_mut().zip(&x[row * width..]).filter(|(_, x)| !x.is_nan());
+                known.for_each(|((sum, count), value)| {
+                    (*sum, *count) = (*sum + value, *count + 1.0)
+                });
             }
+            let missing =
+                x.to_mut().iter_mut().zip(totals.iter().cycle()).filter(|(x, _)| x.is_nan());
+            missing.for_each(|(value, (sum, count))| *value = sum / count);
         }
-        let input_lags = inputs.into_iter().filter(|_| x.ncols() > 0).collect();
         Self {
             results,
-            input_lags,
+            input_lags: inputs.into_iter().filter(|_| width > 0).collect(),
             target_lags: Vec::from_iter(targets),
-            input_means: sums / counts,
+            x,
+            t: flat(results.t()),
+            shape: [rows, width, results.t().ncols()],
         }
     }
 
     fn width(&self) -> usize {
-        let Self { results, input_lags, target_lags, .. } = self;
-        input_lags.len() * results.x().ncols() + target_lags.len() * results.t().ncols()
+        self.input_lags.len() * self.shape[1] + self.target_lags.len() * self.shape[2]
     }
 
     fn back(&self, row: usize, lag: isize) -> usize {
-        row.saturating_add_signed(-lag).min(self.results.t().nrows() - 1)
+        row.saturating_add_signed(-lag).min(self.shape[0] - 1)
     }
 
-    fn read(&self, row: usize, targets: ArrayView2<f64>, values: &mut [f64]) {
-        let x = self.results.x();
-        let back = |lag: &isize| self.back(row, *lag);
-        let mut values = values.iter_mut();
-        for lag in &self.input_lags {
-            for ((x, mean), value) in
-                x.row(back(lag)).iter().zip(&self.input_means).zip(&mut values)
-            {
-                *value = if x.is_nan() { *mean } else { *x };
+    fn read(&self, row: usize, targets: &[f64], values: &mut [f64]) {
+        let copy = |table: &[f64], width: usize, lags: &[isize], values: &mut [f64]| {
+            for (&lag, values) in lags.iter().zip(values.chunks_exact_mut(width.max(1))) {
+                // A lone value is not worth a call of `memcpy`.
+                match values {
+                    [only] => *only = table[self.back(row, lag)],
+                    _ => values.copy_from_slice(&table[self.back(row, lag) * width..][..width]),
+                }
             }
-        }
-        for lag in &self.target_lags {
-            targets.row(back(lag)).iter().zip(&mut values).for_each(|(t, value)| *value = *t);
-        }
+        };
+        let (of_inputs, of_targets) = values.split_at_mut(self.input_lags.len() * self.shape[1]);
+        copy(&self.x, self.shape[1], &self.input_lags, of_inputs);
+        copy(targets, self.shape[2], &self.target_lags, of_targets);
     }
+}
+
+/// The values row by row.
+fn flat(table: ArrayView2<'_, f64>) -> Cow<'_, [f64]> {
+    table.to_slice().map_or_else(|| table.iter().copied().collect(), Cow::Borrowed)
 }
 
 /// The last known target of the same recording, wherever `run` has an output.

@@ -8,6 +8,8 @@ use crate::select::{Choice, Importance, importance_of_samples, importance_of_ser
 
 /// With more outputs, only the mean of their shares is shown.
 const MOST_OUTPUTS: usize = 6;
+/// The time grows with the square of the number of inputs.
+const MOST_INPUTS: usize = 1000;
 /// The length of the largest share's bar, in characters.
 const LONGEST_BAR: f64 = 20.0;
 
@@ -27,6 +29,12 @@ impl Judged<'_, '_> {
     }
 
     pub fn write_importance(&self, html: &mut Html) {
+        if self.schema.inputs.len() > MOST_INPUTS && !self.results.members.is_empty() {
+            let reason = format!(
+                "The importance of over {MOST_INPUTS} inputs takes too long for a report; `importance` gives it."
+            );
+            return html.within("section", |html| html.element("p", &reason));
+        }
         let Some(importance) = self.importance() else { return };
         let (ranked, mut outputs) = (importance.ranked(), self.schema.target_names());
         if !(2..=MOST_OUTPUTS).contains(&outputs.len()) {
