@@ -127,3 +127,8 @@ fn files(members: &[Network], options: Options, name: &str) -> Result<Export> {
     };
     Ok(Export { files: vec![(format!("{name}.{}", format.extension()), bytes)], notes })
 }
+
+/// The manual's examples run as tests.
+#[cfg(all(doctest, feature = "datasets"))]
+#[doc = include_str!("../../docs/export.md")]
+struct Manual;

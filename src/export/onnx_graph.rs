@@ -52,9 +52,11 @@ impl OnnxGraph {
     /// Weights, with the last index running fastest.
     pub fn constant(&mut self, shape: &[usize], values: impl IntoIterator<Item = f64>) -> String {
         let values = values.into_iter();
-        let raw: Vec<u8> = match self.element {
-            Element::Float => values.flat_map(|value| (value as f32).to_le_bytes()).collect(),
-            Element::Double => values.flat_map(f64::to_le_bytes).collect(),
+        let raw = match self.element {
+            Element::Float => {
+                Vec::from_iter(values.map(|v| (v as f32).to_le_bytes())).into_flattened()
+            }
+            Element::Double => Vec::from_iter(values.map(f64::to_le_bytes)).into_flattened(),
         };
         self.initializer(shape, self.element as i64, &raw)
     }

@@ -37,7 +37,7 @@ pub use mat::{MatFile, Value, Variable};
 
 /// The scripts in the guide run as tests.
 #[cfg(all(doctest, feature = "datasets"))]
-#[doc = include_str!("../../docs/from-matlab.md")]
+#[doc = concat!(include_str!("../../docs/from-matlab.md"), include_str!("../../docs/matlab-files.md"))]
 struct Guide;
 
 type Result<T, E = crate::MatlabError> = std::result::Result<T, E>;

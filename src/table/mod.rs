@@ -63,6 +63,7 @@ pub struct Table {
     source: Source,
     /// Never empty.
     columns: Vec<Column>,
+    has_names: bool,
     /// The line of each row.
     lines: Runs,
     /// The index that each row has when empty rows count, as they do in a series.
@@ -118,6 +119,7 @@ impl Table {
         let mut column = Column::new(Some(name.into()), position, labels.len());
         labels.iter().for_each(|label| column.push(cell::Cell::Text(label)));
         self.columns.push(column);
+        self.has_names = true;
         Ok(self)
     }
 
@@ -135,7 +137,17 @@ impl Table {
     fn of_columns(source: Source, columns: Vec<Column>) -> Self {
         let rows = columns[0].values.len();
         let (lines, steps) = (Runs::consecutive(1, rows), Runs::consecutive(0, rows));
-        Self { source, columns, lines, steps, notes: Vec::new() }
+        Self::new(source, columns, [lines, steps], Vec::new())
+    }
+
+    fn new(
+        source: Source,
+        columns: Vec<Column>,
+        [lines, steps]: [Runs; 2],
+        notes: Vec<Note>,
+    ) -> Self {
+        let has_names = columns.iter().any(|column| column.name.is_some());
+        Self { source, columns, has_names, lines, steps, notes }
     }
 
     /// The number of rows of data, without empty ones.
@@ -179,7 +191,7 @@ impl Table {
 
     /// Whether any column has a name.
     pub fn has_names(&self) -> bool {
-        self.columns.iter().any(|column| column.name.is_some())
+        self.has_names
     }
 
     fn number(&self, column: &Column) -> usize {
@@ -207,3 +219,8 @@ impl Table {
         Note { place: self.place(column, None), kind }
     }
 }
+
+/// The manual's examples run as tests.
+#[cfg(all(doctest, feature = "datasets"))]
+#[doc = include_str!("../../docs/tables.md")]
+struct Manual;

@@ -80,6 +80,7 @@ impl<'a> Scanner<'a> {
         token
     }
 
+    #[inline(always)]
     pub(super) fn eat(&mut self, token: &str) -> bool {
         let found = self.rest.starts_with(token);
         if found {

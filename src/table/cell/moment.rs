@@ -37,6 +37,30 @@ pub(in crate::table) enum DayOrder {
 
 impl Moment {
     pub fn parse(text: &str) -> Option<Self> {
+        Self::of_logger(text.as_bytes()).or_else(|| Self::of_any_form(text))
+    }
+
+    /// `2024-01-31 08:15:00`, which long files have on every row.
+    fn of_logger(text: &[u8]) -> Option<Self> {
+        let text: &[u8; 19] = text.try_into().ok()?;
+        let two = |at: usize| {
+            let [tens, units] = [text[at], text[at + 1]].map(|byte| byte.wrapping_sub(b'0'));
+            (tens < 10 && units < 10).then(|| i64::from(10 * tens + units))
+        };
+        let (year, month, day) = (100 * two(0)? + two(2)?, two(5)?, two(8)?);
+        let (hours, minutes, seconds) = (two(11)?, two(14)?, two(17)?);
+        let is_valid =
+            matches!([4, 7, 10, 13, 16].map(|at| text[at]), [b'-', b'-', b' ' | b'T', b':', b':'])
+                && matches!(
+                    (year, month, day, minutes, seconds),
+                    (1000..3000, 1..=12, 1..=31, ..60, ..60)
+                );
+        let seconds =
+            ((days_since_1970(year, month, day) * 24 + hours) * 60 + minutes) * 60 + seconds;
+        is_valid.then_some(Self { seconds: seconds as f64, order: DayOrder::Plain })
+    }
+
+    fn of_any_form(text: &str) -> Option<Self> {
         let mut scanner = Scanner(text.as_bytes());
         let (days, order) = scanner.attempt(Scanner::date).unwrap_or((0, DayOrder::Plain));
         let has_date = scanner.0.len() < text.len();
@@ -195,5 +219,22 @@ impl<'a> Scanner<'a> {
             (both, 4) => sign * (both / 100 * 60 + both % 100),
             (hours, _) => sign * (hours * 60 + self.attempt(Self::sixtieths).unwrap_or(0)),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_agrees_with_the_general_reading() {
+        let sample = *b"2024-02-29 08:15:59";
+        assert_eq!(Moment::of_logger(&sample).unwrap().seconds, 1_709_194_559.0);
+        for (at, byte) in (0..19).flat_map(|at| (b' '..=b'Z').map(move |byte| (at, byte))) {
+            let mut text = sample;
+            text[at] = byte;
+            let text = str::from_utf8(&text).unwrap();
+            assert_eq!(Moment::parse(text), Moment::of_any_form(text), "{text}");
+        }
     }
 }

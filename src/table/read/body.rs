@@ -255,6 +255,6 @@ impl Body {
         if columns.is_empty() {
             return Err(source.error(TableFault::Empty));
         }
-        Ok(Table { source, columns, lines, steps, notes })
+        Ok(Table::new(source, columns, [lines, steps], notes))
     }
 }

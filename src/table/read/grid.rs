@@ -57,10 +57,17 @@ impl Grid {
             self.cells.iter_mut().for_each(|(row, column, _)| std::mem::swap(row, column));
         }
         self.cells.sort_by_key(|&(line, ..)| line);
-        let mut positions: Vec<_> = self.cells.iter().map(|cell| cell.1).collect();
+        let mut lines = self.cells.chunk_by(|a, b| a.0 == b.0);
+        // Most rows fill the same columns as the one before.
+        let (mut positions, mut last) = (Vec::new(), &[][..]);
+        for cells in lines.clone() {
+            if !cells.iter().map(|cell| cell.1).eq(last.iter().map(|cell: &Entry| cell.1)) {
+                positions.extend(cells.iter().map(|cell| cell.1));
+            }
+            last = cells;
+        }
         positions.sort_unstable();
         positions.dedup();
-        let mut lines = self.cells.chunk_by(|a, b| a.0 == b.0);
         let count = lines.clone().count();
         if count.saturating_mul(positions.len()) > MAX_EMPTY_CELLS + self.cells.len() {
             let what = "the number of empty cells within the table";
