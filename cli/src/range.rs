@@ -1,6 +1,6 @@
 //! Where a model is asked about values that it was not trained on.
 
-use shallownet::ndarray::ArrayView2;
+use shallownet::ndarray::{ArrayView2, s};
 use shallownet::table::{Origin, Samples};
 use shallownet::{Ensemble, Loop};
 
@@ -21,9 +21,11 @@ pub(crate) fn outside<'a>(
         None => [f64::NEG_INFINITY, f64::INFINITY],
     };
     let bounds: Vec<_> = ranges.iter().map(widened).collect();
-    (0..table.nrows()).filter_map(move |row| {
-        let mut values = table.row(row).into_iter().zip(&bounds);
-        Some((row, values.position(|(value, [low, high])| value < low || value > high)?))
+    table.into_outer_iter().enumerate().filter_map(move |(row, values)| {
+        let is_outside = |(column, [low, high]): (usize, &[f64; 2])| {
+            values[column] < *low || values[column] > *high
+        };
+        Some((row, bounds.iter().take(values.len()).enumerate().position(is_outside)?))
     })
 }
 
@@ -45,7 +47,10 @@ fn note_on_range(
     origin: fn(&Samples) -> &Origin,
 ) -> Option<String> {
     let all = Vec::from_iter(outside(x, ranges, 0.0));
-    let far = Vec::from_iter(outside(x, ranges, MARGIN).take(all.len()));
+    let is_far = |&(row, _): &(usize, usize)| {
+        outside(x.slice(s![row..=row, ..]), ranges, MARGIN).next().map(|(_, column)| (row, column))
+    };
+    let far = Vec::from_iter(all.iter().filter_map(is_far));
     let extent = match (far.len(), all.len() - far.len()) {
         (0, near) => format!("{near} row(s) have a value just outside the training range"),
         (far, _) => format!(

@@ -103,7 +103,7 @@ def baseline(inputs: int, outputs: int) -> Peer:
 PEERS = {
     "`plotregression`, `ploterrhist`, `plotfit`: samples": matplotlib(fit, 50_000),
     "`plotresponse`, `ploterrcorr`, `plotinerrcorr`: steps": matplotlib(series, 50_000),
-    "`plotconfusion`, `plotroc`, 5 classes: samples": matplotlib(classes, 500_000),
+    "`plotconfusion`, `plotroc`, 5 classes: samples": matplotlib(classes, 50_000),
     "`plotperform`, `plottrainstate`, `view`: epochs": matplotlib(training, 30_000),
     "Surface, 3-D scatter, cells, image tile: points": matplotlib(general, 40_000),
     "Report, 7-17-2: samples": baseline(7, 2),

@@ -1,5 +1,6 @@
 """The files that the readers are timed on, and the peers that read them into the same arrays."""
 
+import os
 import re
 import sys
 import zipfile
@@ -11,6 +12,8 @@ from row import Job, Peer
 from running import random
 
 sys.path.append(str(Path(__file__).parents[3] / "tests/fixtures/matlab"))
+# Like everything else in the survey.
+os.environ["POLARS_MAX_THREADS"] = "1"
 
 OOXML = "http://schemas.openxmlformats.org"
 ODF = "urn:oasis:names:tc:opendocument:xmlns"
