@@ -170,15 +170,18 @@ mod tests {
         let after = face.glyph_index('A').unwrap();
         let units = |ems: f64| (ems * UNITS_PER_EM) as i16;
         for c in '\0'..'\u{20000}' {
-            assert_eq!(FONT.glyph(c).map(|glyph| glyph.0), face.glyph_index(c).map(|id| id.0));
-            let Some((glyph, id)) = FONT.glyph(c).zip(face.glyph_index(c)) else { continue };
+            let (glyph, id) =
+                (FONT.glyph(c).unwrap_or_default(), face.glyph_index(c).unwrap_or_default());
+            assert_eq!(glyph.0, id.0, "{c:?}");
+            if glyph.0 == 0 && c != '\0' {
+                continue;
+            }
             assert_eq!(Some(units(FONT.advance(glyph)) as u16), face.glyph_hor_advance(id));
             let kerning = kern.glyphs_kerning(id, after).unwrap_or(0);
             assert_eq!(units(FONT.kerning(glyph, Glyph(after.0))), kerning);
 
-            // A lone point only anchors an accent.
             let contours = FONT.contours(glyph);
-            let nodes = contours.iter().filter(|contour| contour.len() > 1).flatten();
+            let nodes = contours.iter().flatten();
             let [x, y] = [0, 1].map(|axis| nodes.clone().map(move |node| units(node.at[axis])));
             let found = [x.clone().min(), y.clone().min(), x.max(), y.max()];
             let expected =
