@@ -2,6 +2,7 @@
 
 use ndarray::{Array1, ArrayView2};
 
+use super::lagged_sums::lagged_sums;
 use crate::data::Samples;
 use crate::data::samples::{check_columns, check_shape, check_values};
 use crate::error::{Error, Result};
@@ -79,14 +80,10 @@ pub fn nncorr(
         Normalization::Unbiased => known * (1.0 - lag as f64 / steps as f64),
         Normalization::Coefficient => size,
     };
-    let value = |&lag: &isize| {
-        let ((later, earlier), lag) =
-            (if lag < 0 { (&b, &a) } else { (&a, &b) }, lag.unsigned_abs());
-        dot(&later[lag..], &earlier[..steps - lag]) / divisor(lag)
-    };
     let lags: Vec<_> = (-(max_lag as isize)..=max_lag as isize).collect();
+    let sums = lagged_sums(&a, &b, max_lag).into_iter().zip(&lags);
     Ok(Correlogram {
-        values: lags.iter().map(value).collect(),
+        values: sums.map(|(sum, lag)| sum / divisor(lag.unsigned_abs())).collect(),
         lags,
         limit: 1.96 / known.sqrt() * size / divisor(0),
     })

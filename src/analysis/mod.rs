@@ -2,6 +2,7 @@
 
 mod confusion;
 mod correlation;
+mod lagged_sums;
 mod linear;
 mod roc;
 mod scores;

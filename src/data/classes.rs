@@ -36,13 +36,13 @@ pub fn vec2ind(y: impl Samples) -> Vec<Option<usize>> {
 }
 
 pub(crate) fn class_of(row: ArrayView1<f64>) -> Option<usize> {
-    if row.iter().any(|value| value.is_nan()) {
-        return None;
+    // One pass with no branch, since which column wins cannot be predicted.
+    let (mut class, mut largest, mut missing) = (0, *row.first()?, false);
+    for (column, &value) in row.iter().enumerate() {
+        class = std::hint::select_unpredictable(value > largest, column, class);
+        (largest, missing) = (largest.max(value), missing | value.is_nan());
     }
-    if row.len() == 1 {
-        return Some(usize::from(row[0] >= 0.5));
-    }
-    (0..row.len()).reduce(|best, column| if row[column] > row[best] { column } else { best })
+    (!missing).then_some(if row.len() == 1 { usize::from(largest >= 0.5) } else { class })
 }
 
 /// The classes of targets in which each complete row names exactly one. Mixtures, and samples with

@@ -30,3 +30,17 @@ fn the_true_lags_stand_out() {
     let partial = partial_autocorrelation(&autoregressive, 4).unwrap();
     assert_close([2, 3].map(|lag| partial.at(lag).unwrap()), [-0.3, 0.0], 0.05);
 }
+
+#[test]
+fn few_lags_and_every_lag_give_the_plain_sums() {
+    let [a, b] =
+        [0.37, 1.91].map(|rate| Array1::from_shape_fn(2500, |k| (rate * (k * k) as f64).sin()));
+    for max_lag in [0, 30, 2499] {
+        let found = nncorr(&a, &b, max_lag, Normalization::None).unwrap();
+        for (&lag, value) in found.lags.iter().zip(&found.values).step_by(7) {
+            let pair = |k: usize| Some(a.get(k.checked_add_signed(lag)?)? * b[k]);
+            // The sums are of 2500 terms below 1.
+            assert!((value - (0..2500).filter_map(pair).sum::<f64>()).abs() < 1e-10, "lag {lag}");
+        }
+    }
+}
