@@ -13,7 +13,7 @@ use crate::summary::Scorer;
 use crate::{Data, Error, FitSettings, FitSummary, Job, Kind, Result, SetSummary, Tables};
 
 /// What `--set` takes for the search itself. `groups` names a column.
-pub(crate) const OF_SEARCH: [&str; 4] = ["effort", "folds", "members", "groups"];
+pub(crate) const OF_SEARCH: [&str; 5] = ["effort", "folds", "members", "groups", "stop_after"];
 
 /// Options that the search sets itself, or has no use for.
 const UNUSED: [&str; 7] = [
@@ -31,6 +31,7 @@ pub(crate) struct Plan {
     effort: Option<f64>,
     folds: Option<usize>,
     members: Option<usize>,
+    stop_after: Option<usize>,
     /// A label for each row.
     groups: Option<Vec<u64>>,
     keeps_delays: bool,
@@ -104,6 +105,7 @@ impl Plan {
             effort: number(settings, "effort")?,
             folds: number(settings, "folds")?,
             members: number(settings, "members")?,
+            stop_after: number(settings, "stop_after")?,
             groups: given(settings, "groups").map(|column| groups(column, tables)).transpose()?,
             keeps_delays: settings.delays.is_some() || settings.feedback_delays.is_some(),
         }))
@@ -146,6 +148,7 @@ impl Job {
         search = plan.effort.into_iter().fold(search, Search::effort);
         search = plan.folds.into_iter().fold(search, Search::folds);
         search = plan.members.into_iter().fold(search, Search::members);
+        search = plan.stop_after.into_iter().fold(search, Search::stop_after);
         search = plan.groups.into_iter().fold(search, Search::groups);
         if plan.keeps_delays {
             search = search.keep_delays();
@@ -161,7 +164,12 @@ impl Job {
             notes.push(data.note_on_missing(&format!("{left_out} row(s) were left out")));
         }
         if choice.cancelled {
-            notes.push("the search was cancelled, so larger networks were not tried".into());
+            notes.push(format!(
+                "the search was cancelled, so larger networks were not tried; --seed {} --set \
+                 stop_after={} repeats it",
+                choice.seed,
+                choice.candidates.len()
+            ));
         }
         let scorer = Scorer::without_classes(&net, &data);
         let sets = PerSet::from_fn(|set| {

@@ -1,16 +1,18 @@
 //! What a search needs of a network: variants of it, and fits on parts of the data.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 
 use super::network::Network;
+use super::part::Part;
 use super::performance::Performance;
 use super::preparation::require_a_target;
 use super::relevance::{Evidence, Prior};
-use super::series::{ClosedLoop, Series, preparets};
+use super::series::ClosedLoop;
 use super::settings::{DivideBy, ErrorUnits, Settings};
 use super::training::TrainOptions;
+use super::warp::Warp;
 use crate::data::classes::target_classes;
 use crate::data::{Divide, Set, Split, dividetrain, mapstd, removeconstantrows};
 use crate::error::{Error, Result};
@@ -21,35 +23,8 @@ use crate::train::{Epoch, Record, trainbr};
 /// much: it needs JᵀJ, where one penalty needs only the smaller JJᵀ.
 pub(crate) const MOST_RELEVANCE_WEIGHTS: usize = 1200;
 
-/// Inputs and targets: loose samples, or recordings end to end.
-#[derive(Clone, Debug)]
-pub(crate) struct Part {
-    pub x: Array2<f64>,
-    pub t: Array2<f64>,
-    /// The rows of each recording. Loose samples have none.
-    pub recordings: Vec<Range<usize>>,
-}
-
-impl Part {
-    /// The `rows` as a recording for `net`.
-    pub fn recording(&self, net: &Network, rows: Range<usize>) -> Result<Series> {
-        preparets(net, self.x.slice(s![rows.clone(), ..]), self.t.slice(s![rows, ..]))
-    }
-
-    /// The recordings that outlast the delays of `net`.
-    pub fn long_enough(&self, net: &Network) -> impl Iterator<Item = Range<usize>> {
-        let depth = net.graph.depth();
-        self.recordings.iter().filter(move |rows| rows.len() > depth).cloned()
-    }
-
-    pub fn series(&self, net: &Network) -> Result<Vec<Series>> {
-        let series = self.long_enough(net).map(|rows| self.recording(net, rows));
-        let series = series.collect::<Result<Vec<_>>>()?;
-        let steps = self.recordings.iter().map(Range::len).max().unwrap_or(0);
-        let needed = net.graph.depth() + 1;
-        if series.is_empty() { Err(Error::SeriesTooShort { steps, needed }) } else { Ok(series) }
-    }
-}
+/// The stages before it do most of a closed loop's training, and a longer last one overfits.
+const LAST_STAGE_EPOCHS: usize = 20;
 
 /// A trained network, and how it may be compared with others and trained further.
 #[derive(Clone, Debug)]
@@ -60,11 +35,26 @@ pub(crate) struct Trained {
     pub epochs: usize,
     pub gamma: Option<f64>,
     pub evidence: Option<Evidence>,
+    /// What `net` expects to have been applied to its inputs.
+    pub warp: Option<Warp>,
+}
+
+impl Trained {
+    /// The same with a network that reads the user's inputs.
+    pub fn finished(&self) -> Result<Self> {
+        let Some(warp) = &self.warp else { return Ok(self.clone()) };
+        Ok(Self { net: warp.absorb(&self.net)?, warp: None, ..self.clone() })
+    }
 }
 
 impl Network {
     pub(crate) fn search_seed(&self) -> Option<u64> {
         self.seed
+    }
+
+    /// Whether it is fed its own outputs.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.graph.output_feedback() == Some(Loop::Closed)
     }
 
     /// An untrained copy with no scaling, which starts from the `restart`-th weights of `seed`.
@@ -121,8 +111,7 @@ impl Network {
             },
             ..self.settings.clone()
         };
-        let closed = self.graph.output_feedback() == Some(Loop::Closed);
-        if settings.input_processing == Settings::default().input_processing && !closed {
+        if settings.input_processing == Settings::default().input_processing && !self.is_closed() {
             settings.input_processing = vec![removeconstantrows(), mapstd()];
         }
         let graph = Graph { layers, ..self.graph.clone() };
@@ -165,7 +154,7 @@ impl Network {
         let targets = (record.split.count(Set::Train) * part.t.ncols()) as f64;
         let inflation = targets / (targets - gamma.unwrap_or(0.0)).max(0.5);
         let error = best.validation.unwrap_or(best.train * inflation);
-        Ok(Trained { net, error, epochs, gamma, evidence: None })
+        Ok(Trained { net, error, epochs, gamma, evidence: None, warp: None })
     }
 
     /// Trains on all of `part` with Bayesian regularisation, with a penalty for each input where
@@ -177,9 +166,8 @@ impl Network {
             ..self.settings.clone()
         };
         let weights = self.weights_for(part.x.ncols(), part.t.ncols());
-        if self.graph.output_feedback() == Some(Loop::Closed)
-            || weights > MOST_RELEVANCE_WEIGHTS.max(part.t.len())
-        {
+        if self.is_closed() || weights > MOST_RELEVANCE_WEIGHTS.max(part.t.len()) {
+            let epochs = if self.is_closed() { epochs.min(LAST_STAGE_EPOCHS) } else { epochs };
             let trained = self.clone().with_settings(settings(epochs)).fit_part(part)?;
             return Ok(Trained {
                 net: trained.net.with_settings(self.settings.clone()),
@@ -190,14 +178,13 @@ impl Network {
         let (mut net, record, _) = self.train_under(part, settings(0))?;
         let mut split = record.split;
         if net.graph.is_dynamic() {
-            let steps = part.long_enough(&net).flat_map(|rows| rows.skip(net.graph.depth()));
             let mut sets = vec![None; part.t.nrows()];
-            steps.zip(split.sets).for_each(|(row, set)| sets[row] = set);
+            part.samples(&net).into_iter().zip(split.sets).for_each(|(row, set)| sets[row] = set);
             split = Split { sets };
         }
         let found = net.train_relevance((part.x.view(), part.t.view()), split, prior, epochs)?;
         let (error, epochs, gamma) = (found.error, found.epochs, Some(found.gamma));
-        Ok(Trained { net, error, epochs, gamma, evidence: Some(found) })
+        Ok(Trained { net, error, epochs, gamma, evidence: Some(found), warp: None })
     }
 
     /// Trains a copy under other settings. Also counts the epochs of every stage.

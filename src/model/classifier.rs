@@ -76,7 +76,11 @@ impl Network {
     /// The most likely label of each row of `x`. A row with a NaN input has none.
     /// [`sim`](Self::sim) gives the probabilities.
     pub fn classify(&self, x: impl Samples) -> Result<Vec<Option<String>>> {
-        let (y, classes) = (self.sim(x)?, self.require_classes("classify")?);
+        self.labels_of(self.sim(x)?)
+    }
+
+    pub(super) fn labels_of(&self, y: Array2<f64>) -> Result<Vec<Option<String>>> {
+        let classes = self.require_classes("classify")?;
         Ok(classes.decode(y)?.into_iter().map(|label| label.map(String::from)).collect())
     }
 

@@ -149,6 +149,7 @@ impl Network {
             split: None,
             earlier_counts: Vec::new(),
             fitted: None,
+            kept: Default::default(),
             misuse: None,
         }
     }

@@ -62,13 +62,13 @@ struct LayerWeights {
 }
 
 impl ModelFile {
-    fn new(members: &[Network]) -> Result<Self> {
+    fn new(members: &[Network], calibration: Option<Calibration>) -> Result<Self> {
         Ok(Self {
             format: FORMAT.into(),
             version: VERSION,
             schema: members[0].schema.clone(),
             members: members.iter().map(Network::to_member).collect::<Result<_>>()?,
-            calibration: None,
+            calibration,
         })
     }
 
@@ -105,7 +105,7 @@ impl Ensemble {
     }
 
     fn to_file(&self) -> Result<ModelFile> {
-        Ok(ModelFile { calibration: self.calibration.clone(), ..ModelFile::new(&self.members)? })
+        ModelFile::new(&self.members, self.calibration.clone())
     }
 
     fn from_file(file: ModelFile) -> Result<Self> {
@@ -123,9 +123,8 @@ impl Ensemble {
     }
 
     fn only_member(self, path: Option<&Path>) -> Result<Network> {
-        let [only] = <[_; 1]>::try_from(self.members).map_err(|members| Error::SeveralMembers {
-            path: path.map(Into::into),
-            members: members.len(),
+        let [only] = <[_; 1]>::try_from(self.into_members()).map_err(|members| {
+            Error::SeveralMembers { path: path.map(Into::into), members: members.len() }
         })?;
         Ok(only)
     }
@@ -140,19 +139,26 @@ impl Network {
     }
 
     /// Reads what [`save`](Self::save) wrote, to the bit. A file that may hold several networks
-    /// needs [`Ensemble::load`], which also keeps the calibration of intervals.
+    /// needs [`Ensemble::load`].
+    ///
+    /// The file's calibration of intervals is saved again with the network, and passes to an
+    /// [`Ensemble`] made from it, for as long as its layers, scaling and weights stay the same.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ensemble::load(&path)?.only_member(Some(path.as_ref()))
     }
 
     /// The text that [`save`](Self::save) writes.
     pub fn to_json(&self) -> Result<String> {
-        ModelFile::new(std::slice::from_ref(self))?.to_json()
+        self.to_file()?.to_json()
     }
 
     /// The reverse of [`to_json`](Self::to_json).
     pub fn from_json(text: &str) -> Result<Self> {
         Ensemble::from_json(text)?.only_member(None)
+    }
+
+    fn to_file(&self) -> Result<ModelFile> {
+        ModelFile::new(std::slice::from_ref(self), self.kept_calibration())
     }
 
     fn to_member(&self) -> Result<Member> {
@@ -229,8 +235,7 @@ impl Network {
 
 impl Serialize for Network {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let file = ModelFile::new(std::slice::from_ref(self));
-        file.map_err(serde::ser::Error::custom)?.serialize(serializer)
+        self.to_file().map_err(serde::ser::Error::custom)?.serialize(serializer)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The network as a value, and its options.
 
 use super::classifier::ClassWeights;
+use super::ensemble::KeptCalibration;
 use super::fitted::Fitted;
 use super::performance::Performance;
 use super::series::ClosedLoop;
@@ -43,6 +44,7 @@ pub struct Network {
     /// are divided on their own, so that adding some moves no other to a new set.
     pub(super) earlier_counts: Vec<usize>,
     pub(super) fitted: Option<Fitted>,
+    pub(super) kept: KeptCalibration,
     /// An option that could not be applied, and why. It is reported when the network is used.
     pub(super) misuse: Option<(&'static str, String)>,
 }

@@ -6,8 +6,8 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use super::candidate::Part;
 use super::network::Network;
+use super::part::Part;
 use crate::data::{Scaler, Step, mapstd, removeconstantrows};
 use crate::error::Result;
 use crate::graph::{Layer, Source, Transfer};
@@ -15,8 +15,10 @@ use crate::graph::{Layer, Source, Transfer};
 /// Columns with a smaller skewness are left as they are.
 const SKEWED: f64 = 1.0;
 
+#[derive(Clone, Debug)]
 pub(crate) struct Warp(Vec<Skewed>);
 
+#[derive(Clone, Debug)]
 struct Skewed {
     column: usize,
     range: [f64; 2],
@@ -49,6 +51,15 @@ impl Warp {
         };
         let columns = Vec::from_iter((0..x.ncols()).filter_map(skewed));
         (!columns.is_empty()).then_some(Self(columns))
+    }
+
+    /// The same warp, for a network that goes on to train on `x`.
+    pub fn covering(&self, x: ArrayView2<f64>) -> Self {
+        let widened = |own: &Skewed| {
+            let range = x.column(own.column).fold(own.range, |[a, b], &x| [a.min(x), b.max(x)]);
+            Skewed { range, ..*own }
+        };
+        Self(self.0.iter().map(widened).collect())
     }
 
     pub fn apply(&self, part: &Part) -> Part {

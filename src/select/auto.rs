@@ -3,10 +3,11 @@
 //! Each is trained on every fold with Bayesian regularisation. The winners' fits are then trained
 //! further on all the samples, so the work of validating them is not thrown away.
 
+use super::Options;
 use super::race::{EPOCHS, Job, Race, Recipe};
 use super::task::{Outcome, Task, mean_and_error, successes};
 use crate::error::{Error, Result};
-use crate::graph::{Loop, Transfer};
+use crate::graph::Transfer;
 use crate::model::{Network, Warp};
 
 /// The hidden layers that race side by side, each pair about three times the work of the last.
@@ -35,14 +36,8 @@ const ENOUGH_HELD: usize = 4000;
 /// An error must fall by this share to count as progress.
 const PROGRESS: f64 = 0.01;
 
-pub(super) fn search(
-    task: &mut Task,
-    kind: &Network,
-    folds: usize,
-    members: usize,
-    effort: f64,
-    keeps_delays: bool,
-) -> Result<Outcome> {
+pub(super) fn search(task: &mut Task, kind: &Network, options: Options) -> Result<Outcome> {
+    let Options { folds, members, effort, keeps_delays, .. } = options;
     let samples = task.data.t.nrows();
     let longest = task.data.recordings.iter().map(|rows| rows.len()).max();
     let depths: Vec<_> = match longest.filter(|_| !keeps_delays) {
@@ -57,8 +52,7 @@ pub(super) fn search(
     let thousands = samples as f64 / 1000.0;
     let budget = effort * BUDGET * thousands.sqrt().max(thousands / 10.0).max(1.0);
     let places = members.div_ceil(task.folds.len()).min(3);
-    let warp = Warp::new(&kind.reshaped(&[], depths[0])?, task.data.x.view());
-    let mut race = Race { task, warp, runners: Vec::new(), budget, spent: 0.0, places };
+    let mut race = Race { task, runners: Vec::new(), budget, spent: 0.0, places };
     let least = EPOCHS as f64 * race.work_on_folds(&kind.reshaped(&[], depths[0])?);
     if least > MOST_OVERRUN * budget.max(BUDGET) {
         let reason = format!(
@@ -105,7 +99,9 @@ impl Race<'_, '_> {
         let (mut best, mut idle, mut warped) = (self.best_mix()?.1, 0, false);
         for index in 1..LADDER.len() {
             let Some(plain) = self.enter(rung(kind, index, depth, warped)?, SHARE)? else { break };
-            if index == 1 && self.warp.is_some() {
+            if index == 1
+                && Warp::new(&kind.reshaped(&[], depth)?, self.task.data.x.view()).is_some()
+            {
                 // Small networks gain least by it, so a tie goes to the warp.
                 let error = self.enter(rung(kind, index, depth, true)?, SHARE)?;
                 warped = error.is_some_and(|error| error < (1.0 + 3.0 * PROGRESS) * plain);
@@ -126,8 +122,7 @@ impl Race<'_, '_> {
         ranked.retain(|runner| !runner.entry.candidate.hidden.is_empty());
         ranked.sort_by(|a, b| a.entry.candidate.error.total_cmp(&b.entry.candidate.error));
         let mut again = Vec::from_iter(ranked.iter().take(2).map(|runner| runner.recipe.clone()));
-        let closed = |best: &Recipe| best.net.graph().output_feedback() == Some(Loop::Closed);
-        if let Some(best) = again.first().filter(|best| !closed(best)).cloned() {
+        if let Some(best) = again.first().filter(|best| !best.net.is_closed()).cloned() {
             again.iter_mut().for_each(|recipe| recipe.bold = true);
             // Bumps suit some functions better than steps.
             if best.net.graph().layers[0].transfer == Transfer::Tansig {
@@ -151,6 +146,10 @@ impl Race<'_, '_> {
     /// Spends up to 60% of what is left on more epochs for the `mix`, for as long as they help.
     /// Data with little noise gains much by them. Returns the epochs that helped.
     fn refine(&mut self, mix: &[usize]) -> Result<usize> {
+        // A closed loop's recipe has a fixed length, so it would only start over.
+        if self.runners[mix[0]].recipe.net.is_closed() {
+            return Ok(0);
+        }
         let work: f64 = mix.iter().map(|&i| self.work_on_folds(&self.runners[i].entry.net)).sum();
         let (limit, mut helped) = (self.spent + 0.6 * (self.budget - self.spent), 0);
         loop {
@@ -199,12 +198,10 @@ impl Race<'_, '_> {
         let jobs =
             starts.iter().map(|(_, recipe, fit)| Job { recipe, from: fit.as_ref(), fold: None });
         let mut fits = Vec::new();
-        for ((index, recipe, _), fit) in
+        for ((index, ..), fit) in
             starts.iter().zip(successes(self.train(&Vec::from_iter(jobs), epochs)?)?)
         {
-            fits.extend(
-                fit.map(|fit| self.finished(recipe, &fit)).transpose()?.map(|fit| (*index, fit)),
-            );
+            fits.extend(fit.map(|fit| fit.finished()).transpose()?.map(|fit| (*index, fit)));
         }
 
         fits.sort_by(|a, b| a.1.error.total_cmp(&b.1.error));

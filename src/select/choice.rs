@@ -4,99 +4,18 @@ use std::fmt;
 use std::time::Instant;
 
 use ndarray::{Array2, Axis};
-use serde::{Deserialize, Serialize};
 
-use super::calibrate::HeldOut;
+use super::candidate::{Candidate, Measure};
+use super::free_runs::{self, Trial};
+use super::held_out::HeldOut;
 use super::task::{Outcome, Task, mean_and_error};
 use crate::analysis::{Confusion, Scores, SeriesScores, scores_of_rows};
 use crate::data::classes::target_classes;
 use crate::data::{PerSet, Set, Split};
 use crate::error::Result;
-use crate::graph::{Loop, Source, Transfer};
-use crate::model::{Ensemble, Network, Part, Trained, mean_and_deviation};
+use crate::graph::Loop;
+use crate::model::{Ensemble, Part, mean_and_deviation};
 use crate::train::figure;
-
-/// The error by which candidates are compared. It follows the first network's performance function.
-///
-/// With several outputs, each one's errors are in units of its targets' standard deviation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Measure {
-    /// The mean squared error.
-    Mse,
-    /// The mean absolute error, for the robust performance functions.
-    Mae,
-    /// The cross-entropy of a sample's classes.
-    CrossEntropy,
-}
-
-impl fmt::Display for Measure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["MSE", "MAE", "cross-entropy"][*self as usize])
-    }
-}
-
-/// One network that a search tried.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Candidate {
-    /// Its kind, delays and sizes, such as `narxnet(1:2, 1:4, [10])`, or `linear`.
-    pub name: String,
-    /// The size of each hidden layer.
-    pub hidden: Vec<usize>,
-    /// Its longest delay.
-    pub depth: usize,
-    /// Its training algorithm.
-    pub trainer: String,
-    /// Its weights and biases.
-    pub weights: usize,
-    /// With Bayesian regularisation, how many of them the data determined, on average.
-    pub effective_parameters: Option<f64>,
-    /// Its cross-validated error, by the search's [`Measure`].
-    pub error: f64,
-    /// The standard error of that, if the samples are independent.
-    pub standard_error: f64,
-    /// How many members of the chosen model are of this candidate.
-    pub members: usize,
-}
-
-impl Candidate {
-    pub(super) fn new(
-        net: &Network,
-        fits: &[&Trained],
-        (error, standard_error): (f64, f64),
-    ) -> Self {
-        let graph = net.graph();
-        let hidden = Vec::from_iter(graph.layers.iter().filter_map(|layer| layer.size));
-        let links = graph.layers.iter().flat_map(|layer| &layer.links);
-        let delayed = links.filter(|link| {
-            graph.is_dynamic()
-                && (link.delays.longest() > 0 || matches!(link.source, Source::Input(_)))
-        });
-        let mut arguments = Vec::from_iter(delayed.map(|link| link.delays.to_string()));
-        arguments.extend((!hidden.is_empty()).then(|| format!("{hidden:?}")));
-        let transfer = graph.layers[0].transfer;
-        arguments.extend(
-            (!hidden.is_empty() && transfer != Transfer::Tansig).then(|| transfer.to_string()),
-        );
-        let kind = if hidden.is_empty() { "linear" } else { net.name() };
-        let gammas: Option<f64> = fits.iter().map(|fit| fit.gamma).sum();
-        Self {
-            name: match arguments.is_empty() {
-                true => kind.into(),
-                false => format!("{kind}({})", arguments.join(", ")),
-            },
-            hidden,
-            depth: graph.depth(),
-            trainer: net.settings().trainer.method.to_string(),
-            weights: fits.iter().map(|fit| fit.net.num_weights()).max().unwrap_or(0),
-            effective_parameters: gammas.map(|sum| sum / fits.len() as f64),
-            error,
-            standard_error,
-            members: 0,
-        }
-    }
-}
 
 /// The result of a [`Search`](super::Search) or of [`autofit`](super::autofit). It prints as a table
 /// of the candidates, what was picked, and its scores.
@@ -129,7 +48,8 @@ pub struct Choice {
     pub fits: usize,
     /// Their epochs together.
     pub epochs: usize,
-    /// Whether the observer ended the search early.
+    /// Whether the search was ended early. [`Search::stop_after`](super::Search::stop_after) with the
+    /// number of `candidates` then repeats it.
     pub cancelled: bool,
     /// The time of the whole call.
     pub seconds: f64,
@@ -144,8 +64,8 @@ impl Choice {
     ) -> Result<Self> {
         let mut model = Ensemble::new(members)?;
         let chosen = entries.iter().filter(|entry| entry.candidate.members > 0);
-        let outputs = Vec::from_iter(chosen.flat_map(|entry| &entry.outputs));
-        let [y, deviation] = mean_and_deviation(&Vec::from_iter(outputs.iter().map(|y| y.view())))?;
+        let outputs = Vec::from_iter(chosen.clone().flat_map(|entry| &entry.outputs));
+        let [y, deviation] = mean_and_deviation(&mut outputs.iter().map(|&y| Ok(y.clone())))?;
         let [x, t] = [&task.data.x, &task.data.t].map(|table| table.select(Axis(0), &task.held));
         let confusion_of = |t: &Array2<f64>, y: &Array2<f64>, rows: Vec<usize>| {
             let classes = single_classes(&model, t)?;
@@ -171,7 +91,13 @@ impl Choice {
         scores.validation = scores_of_rows(t.view(), y.view(), 0..t.nrows());
         confusion.validation = confusion_of(&t, &y, (0..t.nrows()).collect());
         if !model.first().is_classifier() {
-            model.calibration = HeldOut { x, t, y, deviation }.calibration(model.first())?;
+            let trials = Vec::from_iter(task.folds.iter().enumerate().map(|(index, fold)| {
+                let ensembles = chosen.clone().filter_map(|entry| entry.ensembles.get(index));
+                Trial { members: ensembles.flatten().cloned().collect(), held: &fold.held }
+            }));
+            let free_run = free_runs::bands(model.first(), &task.data, &trials, 1.0)?;
+            let held = HeldOut { x, t, y, deviation };
+            model.calibration = held.calibration(model.first(), free_run)?;
         }
         Ok(Self {
             model,
@@ -201,11 +127,10 @@ impl Choice {
             }
         }
         if let [(1, only)] = kinds[..] {
-            return only.replacen("linear", "a linear model", 1).replacen(
-                "model(",
-                "model (delays ",
-                1,
-            );
+            return match only.strip_prefix("linear") {
+                Some(delays) => format!("a linear model{}", delays.replacen('(', " (delays ", 1)),
+                None => only.into(),
+            };
         }
         let kinds = Vec::from_iter(kinds.iter().map(|(count, name)| format!("{count} x {name}")));
         format!("the mean of {}", kinds.join(" and "))

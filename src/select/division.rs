@@ -132,10 +132,3 @@ pub(super) fn forward(recordings: &[Range<usize>], count: usize) -> Vec<Fold> {
     };
     (0..count).rev().map(fold).collect()
 }
-
-/// The stretches of consecutive `rows` that lie within one of the `recordings`.
-pub(super) fn stretches(rows: &[usize], recordings: &[Range<usize>]) -> Vec<Range<usize>> {
-    let starts = |row: &usize| recordings.binary_search_by_key(row, |rows| rows.start).is_ok();
-    let stretches = rows.chunk_by(|a, b| a + 1 == *b && !starts(b));
-    stretches.map(|stretch| stretch[0]..stretch[0] + stretch.len()).collect()
-}

@@ -4,12 +4,12 @@ use std::fmt;
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use super::calibrate::evenly;
+use super::held_out::evenly;
 use crate::data::random::{Purpose, Random};
 use crate::data::samples::{check_columns, check_values, rows_without_nan};
 use crate::data::{Samples, Schema};
 use crate::error::{Error, Result};
-use crate::model::{Ensemble, Network, Series, mean, mean_outputs, preparets, side_by_side};
+use crate::model::{Ensemble, Network, Part, Series, mean, mean_outputs, preparets, side_by_side};
 
 /// The samples that a share is estimated on, which leaves it about 5% of itself in doubt.
 const SAMPLES: usize = 4000;
@@ -104,7 +104,7 @@ pub(crate) fn importance_of_series(
     schema: Option<&Schema>,
     data: &[(ArrayView2<f64>, ArrayView2<f64>)],
 ) -> Result<Importance> {
-    let (all, first) = (super::joined(data, true)?, &members[0]);
+    let (all, first) = (Part::joined(data, true)?, &members[0]);
     let (depth, total) = (first.graph().depth(), all.t.nrows());
     let end = total.min(samples(members, all.x.ncols()) + depth);
     // The golden section is as far as a shift can be from any period.

@@ -1,23 +1,19 @@
 //! A search among the user's own candidates.
 
+use super::Options;
 use super::task::{Outcome, Task, successes};
 use crate::error::Result;
 use crate::model::{Network, Trained};
 
-pub(super) fn search(
-    task: &mut Task,
-    nets: &[Network],
-    folds: usize,
-    restarts: usize,
-    members: usize,
-) -> Result<Outcome> {
+pub(super) fn search(task: &mut Task, nets: &[Network], options: Options) -> Result<Outcome> {
+    let Options { folds, restarts, members, .. } = options;
     task.fold(folds, folds, nets.iter().map(|net| net.graph().depth()).max().unwrap_or(0))?;
     let parts = Vec::from_iter((0..task.folds.len()).map(Some));
     let mut entries = Vec::new();
     for net in nets {
         let net = nets[0].schema().cloned().into_iter().fold(net.clone(), Network::columns);
         let fits = best_restarts(task, &net, &parts, restarts, members)?;
-        let entry = task.entry(&net, &Vec::from_iter(fits.iter().map(Vec::as_slice)))?;
+        let entry = task.entry(&net, &[], &Vec::from_iter(fits.iter().map(Vec::as_slice)))?;
         task.announce(&entry);
         entries.push(entry);
         if task.cancelled {

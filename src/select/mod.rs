@@ -2,8 +2,11 @@
 
 mod auto;
 mod calibrate;
+mod candidate;
 mod choice;
 mod division;
+mod free_runs;
+mod held_out;
 mod importance;
 mod listed;
 mod race;
@@ -12,9 +15,10 @@ mod task;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use ndarray::{ArrayView2, Axis, concatenate};
+use ndarray::ArrayView2;
 
-pub use choice::{Candidate, Choice, Measure};
+pub use candidate::{Candidate, Measure};
+pub use choice::Choice;
 pub use importance::Importance;
 #[cfg(feature = "plot")]
 pub(crate) use importance::{importance_of_samples, importance_of_series};
@@ -22,7 +26,6 @@ use task::Task;
 
 use crate::data::Samples;
 use crate::data::random::Random;
-use crate::data::samples::{check_columns, check_pair, inputs_for};
 use crate::error::{Error, Result, require};
 use crate::model::{Network, Part, Series, fitnet, patternnet};
 
@@ -74,13 +77,20 @@ type Observer<'a> = dyn FnMut(&Candidate) -> ControlFlow<()> + 'a;
 pub struct Search<'a> {
     nets: Vec<Network>,
     automatic: bool,
+    options: Options,
+    groups: Option<Vec<usize>>,
+    observer: Box<Observer<'a>>,
+}
+
+/// The setters of [`Search`] document these.
+#[derive(Clone, Copy)]
+struct Options {
     folds: usize,
     restarts: usize,
     members: usize,
     effort: f64,
-    groups: Option<Vec<usize>>,
     keeps_delays: bool,
-    observer: Box<Observer<'a>>,
+    stop_after: usize,
 }
 
 impl<'a> Search<'a> {
@@ -90,12 +100,15 @@ impl<'a> Search<'a> {
         Self {
             nets: Vec::from_iter(candidates),
             automatic: false,
-            folds: 5,
-            restarts: 3,
-            members: 1,
-            effort: 1.0,
+            options: Options {
+                folds: 5,
+                restarts: 3,
+                members: 1,
+                effort: 1.0,
+                keeps_delays: false,
+                stop_after: usize::MAX,
+            },
             groups: None,
-            keeps_delays: false,
             observer: Box::new(|_| ControlFlow::Continue(())),
         }
     }
@@ -105,30 +118,30 @@ impl<'a> Search<'a> {
     ///
     /// A network in open loop is chosen to predict one step ahead, and a closed one to run freely.
     pub fn auto(kind: Network) -> Self {
-        Self { automatic: true, members: 15, ..Self::among([kind]) }
+        Self { automatic: true, ..Self::among([kind]) }.members(15)
     }
 
     /// The number of folds, from 2 up. The default is 5.
     pub fn folds(self, folds: usize) -> Self {
-        Self { folds, ..self }
+        Self { options: Options { folds, ..self.options }, ..self }
     }
 
     /// For [`among`](Self::among), the fresh starts of each fit, which are ranked by their own
     /// validation error. The default is 3.
     pub fn restarts(self, restarts: usize) -> Self {
-        Self { restarts, ..self }
+        Self { options: Options { restarts, ..self.options }, ..self }
     }
 
     /// The most networks in the model. The default is 15 for [`auto`](Self::auto), and for
     /// [`among`](Self::among) it is 1: the best restart.
     pub fn members(self, members: usize) -> Self {
-        Self { members, ..self }
+        Self { options: Options { members, ..self.options }, ..self }
     }
 
     /// For [`auto`](Self::auto), a factor on the budget of work. The default is 1. The budget
     /// counts arithmetic and not time, so a busy or slow machine gives the same model.
     pub fn effort(self, effort: f64) -> Self {
-        Self { effort, ..self }
+        Self { options: Options { effort, ..self.options }, ..self }
     }
 
     /// One label for each sample. Those with the same label, such as repeats of one specimen, stay
@@ -144,12 +157,18 @@ impl<'a> Search<'a> {
 
     /// Has [`auto`](Self::auto) use the delays of its network, and not search for others.
     pub fn keep_delays(self) -> Self {
-        Self { keeps_delays: true, ..self }
+        Self { options: Options { keeps_delays: true, ..self.options }, ..self }
     }
 
     /// Calls `observer` with each candidate once it is scored. If it breaks, the best so far wins.
     pub fn observer(self, observer: impl FnMut(&Candidate) -> ControlFlow<()> + 'a) -> Self {
         Self { observer: Box::new(observer), ..self }
+    }
+
+    /// Ends the search as an observer would that breaks at this candidate, counted from 1. With the
+    /// seed, it repeats a search that was [cancelled](Choice::cancelled).
+    pub fn stop_after(self, candidates: usize) -> Self {
+        Self { options: Options { stop_after: candidates, ..self.options }, ..self }
     }
 
     /// Searches on these samples, or on one recording if the networks have delays.
@@ -166,39 +185,39 @@ impl<'a> Search<'a> {
         let started = Instant::now();
         self.check()?;
         let first = &self.nets[0];
-        let all = joined(recordings, self.nets.iter().any(|net| net.graph().is_dynamic()))?;
+        let all = Part::joined(recordings, self.nets.iter().any(|net| net.graph().is_dynamic()))?;
         let seed = first.search_seed().unwrap_or_else(Random::fresh_seed);
         let (split, groups) = division::hold_out(first, &all, self.groups.take(), seed)?;
 
+        let mut scored = 0;
+        let mut observer = |candidate: &Candidate| {
+            scored += 1;
+            (self.observer)(candidate)?;
+            if scored < self.options.stop_after {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        };
         // From here on the test samples are out of reach.
-        let mut task = Task::new(first, &all, &split, groups, (seed, &mut *self.observer))?;
-        let outcome = if self.automatic {
-            auto::search(
-                &mut task,
-                first,
-                self.folds,
-                self.members,
-                self.effort,
-                self.keeps_delays,
-            )?
-        } else {
-            listed::search(&mut task, &self.nets, self.folds, self.restarts, self.members)?
+        let mut task = Task::new(first, &all, &split, groups, (seed, &mut observer))?;
+        let outcome = match self.automatic {
+            true => auto::search(&mut task, first, self.options)?,
+            false => listed::search(&mut task, &self.nets, self.options)?,
         };
         Choice::new(&task, outcome, (&all, split), started)
     }
 
     fn check(&self) -> Result<()> {
         let first = self.nets.first().ok_or(Error::Empty { what: "candidates" })?;
-        let counts = [
-            ("folds", self.folds, 2),
-            ("restarts", self.restarts, 1),
-            ("members", self.members, 1),
-        ];
+        let Options { folds, restarts, members, effort, stop_after, .. } = self.options;
+        let counts = [("folds", folds, 2), ("restarts", restarts, 1), ("members", members, 1)];
         for (option, count, least) in counts {
             let range = format!("from {least} to 10000");
             require(option, count as f64, (least..=10_000).contains(&count), &range)?;
         }
-        require("effort", self.effort, self.effort > 0.0, "above 0")?;
+        require("stop_after", stop_after as f64, stop_after > 0, "at least 1")?;
+        require("effort", effort, effort > 0.0, "above 0")?;
         let kind = |net: &Network| {
             (
                 net.graph().is_dynamic(),
@@ -215,24 +234,4 @@ impl<'a> Search<'a> {
         };
         Err(Error::option("candidates", reason))
     }
-}
-
-/// The recordings, checked and laid end to end.
-fn joined(recordings: &[(ArrayView2<f64>, ArrayView2<f64>)], series: bool) -> Result<Part> {
-    let (mut inputs, mut targets, mut rows) = (Vec::new(), Vec::new(), Vec::new());
-    let mut end = 0;
-    for (x, t) in recordings {
-        let x = inputs_for(x.view(), t.nrows());
-        check_pair(x, t.view())?;
-        inputs.push(x);
-        targets.push(t.view());
-        check_columns("every recording's inputs", x, inputs[0].ncols())?;
-        check_columns("every recording's targets", t.view(), targets[0].ncols())?;
-        rows.extend(series.then(|| end..end + t.nrows()));
-        end += t.nrows();
-    }
-    let join = |parts: &[ArrayView2<f64>]| {
-        concatenate(Axis(0), parts).map_err(|_| Error::Empty { what: "recordings" })
-    };
-    Ok(Part { x: join(&inputs)?, t: join(&targets)?, recordings: rows })
 }

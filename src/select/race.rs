@@ -2,7 +2,6 @@
 
 use super::task::{Entry, Task, mean_and_error, successes};
 use crate::error::Result;
-use crate::graph::Loop;
 use crate::model::{MOST_RELEVANCE_WEIGHTS, Network, Part, Prior, Trained, Warp};
 
 /// The most epochs of a fit in the race.
@@ -15,10 +14,18 @@ const NEARLY_EXACT: f64 = 1e-4;
 #[derive(Clone)]
 pub(super) struct Recipe {
     pub net: Network,
-    /// It reads the skewed inputs through the race's warp.
+    /// It reads the skewed inputs through a [`Warp`].
     pub warped: bool,
     /// See [`Prior::Bold`].
     pub bold: bool,
+}
+
+impl Recipe {
+    /// What sets it apart from the plain network, for its name.
+    fn remarks(&self) -> impl Iterator<Item = &'static str> {
+        let remarks = [(self.warped, "deskewed inputs"), (self.bold, "light penalty")];
+        remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark))
+    }
 }
 
 /// A candidate and its fit on each fold. One that is out of the race has no fits.
@@ -37,7 +44,6 @@ pub(super) struct Job<'r> {
 
 pub(super) struct Race<'t, 'a> {
     pub task: &'t mut Task<'a>,
-    pub warp: Option<Warp>,
     pub runners: Vec<Runner>,
     pub budget: f64,
     pub spent: f64,
@@ -51,7 +57,7 @@ impl Race<'_, '_> {
     pub fn work(&self, net: &Network, samples: usize) -> f64 {
         let (inputs, outputs) = (self.task.data.x.ncols(), self.task.data.t.ncols());
         let (n, p) = (samples as f64, net.weights_for(inputs, outputs) as f64);
-        let closed = net.graph().output_feedback() == Some(Loop::Closed);
+        let closed = net.is_closed();
         let factored = net.graph().layers.len() <= 2 && !net.is_classifier();
         let channels = if factored { 1.0 } else { (outputs as f64 + 1.0) / 2.0 };
         let size = if p > MOST_RELEVANCE_WEIGHTS as f64 { p.min(n * outputs as f64) } else { p };
@@ -80,22 +86,21 @@ impl Race<'_, '_> {
         };
         let nets = Vec::from_iter((self.task.fits as u32..).zip(jobs).map(start));
         let places = Vec::from_iter(nets.iter().zip(jobs).map(|(net, job)| (net, job.fold)));
-        let warp = self.warp.as_ref();
         self.task.train(&places, &|index, net, part| {
             let Job { recipe, from, .. } = jobs[index];
             let fresh = if recipe.bold { Prior::Bold } else { Prior::Cautious };
             let prior = from.and_then(|fit| fit.evidence.clone()).map_or(fresh, Prior::Known);
-            let warped = warp.filter(|_| recipe.warped).map(|warp| warp.apply(part));
-            net.fit_bayesian(warped.as_ref().unwrap_or(part), prior, epochs)
+            // Like the scaling, a warp is fitted on the first samples that a network trains on.
+            let warp = match from {
+                Some(fit) => fit.warp.as_ref().map(|warp| warp.covering(part.x.view())),
+                None => recipe.warped.then(|| Warp::new(net, part.x.view())).flatten(),
+            };
+            let warped = warp.as_ref().map(|warp| warp.apply(part));
+            Ok(Trained {
+                warp,
+                ..net.fit_bayesian(warped.as_ref().unwrap_or(part), prior, epochs)?
+            })
         })
-    }
-
-    /// The `fit` of a `recipe`, as a network that reads the user's inputs.
-    pub fn finished(&self, recipe: &Recipe, fit: &Trained) -> Result<Trained> {
-        match self.warp.as_ref().filter(|_| recipe.warped) {
-            Some(warp) => Ok(Trained { net: warp.absorb(&fit.net)?, ..fit.clone() }),
-            None => Ok(fit.clone()),
-        }
     }
 
     /// Trains each recipe on every fold, on from its fits if it has any, and scores it.
@@ -121,13 +126,11 @@ impl Race<'_, '_> {
             for (fit, fold) in fits.iter().zip(&self.task.folds) {
                 let epochs = fit.as_ref().map_or(0, |fit| fit.epochs);
                 self.spent += epochs as f64 * self.work(&recipe.net, fold.train.len());
-                finished.push(fit.as_ref().map(|fit| self.finished(recipe, fit)).transpose()?);
+                finished.push(fit.as_ref().map(Trained::finished).transpose()?);
             }
             let finished = Vec::from_iter(finished.iter().map(Option::as_slice));
-            let mut entry = self.task.entry(&recipe.net, &finished)?;
-            for (applies, word) in [(recipe.warped, " warped"), (recipe.bold, " bold")] {
-                entry.candidate.name += if applies { word } else { "" };
-            }
+            let entry =
+                self.task.entry(&recipe.net, &Vec::from_iter(recipe.remarks()), &finished)?;
             runners.push(Runner { recipe: recipe.clone(), entry, fits });
         }
         Ok(runners)
@@ -140,9 +143,10 @@ impl Race<'_, '_> {
         for recipe in recipes.into_iter().filter(|_| !self.task.cancelled) {
             let (Part { x, t, .. }, net) = (&self.task.data, &recipe.net);
             let work = EPOCHS as f64 * self.work_on_folds(net);
-            // Far more weights than targets buy nothing, unless it is the inputs that bring them.
-            let useful = net.weights_for(x.ncols(), t.ncols()) <= 200 + 2 * t.len()
-                || net.weights_for(0, 1) <= 40;
+            // Few targets gain nothing by many more weights, unless the inputs bring them.
+            let most = 30 + t.len().saturating_mul(200 + t.len()) / 200;
+            let useful =
+                net.weights_for(x.ncols(), t.ncols()) <= most || net.weights_for(0, 1) <= 40;
             let first = self.runners.is_empty() && starts.is_empty();
             if first || useful && planned + work <= share * self.budget {
                 planned += work;

@@ -1,17 +1,17 @@
 //! The samples that a search may see, and the scoring of candidates on their folds.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate, s};
+use ndarray::{Array1, Array2, ArrayView1, Axis, concatenate};
 
 use super::Observer;
-use super::choice::{Candidate, Measure};
-use super::division::{self, Fold, stretches};
+use super::candidate::{Candidate, Measure};
+use super::division::{self, Fold};
 use crate::data::classes::target_classes;
 use crate::data::random::{Purpose, Random};
 use crate::data::{Set, Split};
 use crate::error::{Error, Result};
-use crate::graph::{Loop, Transfer};
+use crate::graph::Transfer;
 use crate::kernel::{available_threads, share_out};
-use crate::model::{Network, Part, Performance, Trained, mean, side_by_side};
+use crate::model::{Network, Part, Performance, Trained, mean};
 
 /// A series without inputs is scored on free runs this long. Nothing keeps a longer one in step.
 const AUTONOMOUS_HORIZON: usize = 20;
@@ -46,6 +46,8 @@ pub(super) struct Entry {
     pub candidate: Candidate,
     /// The outputs at the held rows, for each network of a fold's ensemble.
     pub outputs: Vec<Array2<f64>>,
+    /// Each fold's ensemble. It is kept only where free runs have to be calibrated.
+    pub ensembles: Vec<Vec<Network>>,
 }
 
 /// What a search ends with.
@@ -63,7 +65,7 @@ impl<'a> Task<'a> {
         (seed, observer): (u64, &'a mut Observer<'a>),
     ) -> Result<Self> {
         let rows = split.indices(Set::Train);
-        let data = subset(all, &rows);
+        let data = all.subset(&rows);
         let measure = match net.settings().performance {
             Performance::CrossEntropy | Performance::BinaryCrossEntropy => Measure::CrossEntropy,
             Performance::Mae | Performance::Sae | Performance::Huber(_) => Measure::Mae,
@@ -135,7 +137,7 @@ impl<'a> Task<'a> {
         let (data, folds) = (&self.data, &self.folds);
         let fits = in_parallel(jobs.len(), self.threads, &|job, threads| {
             let (net, fold) = jobs[job];
-            let part = fold.map(|fold| subset(data, &folds[fold].train));
+            let part = fold.map(|fold| data.subset(&folds[fold].train));
             let trained = fit(job, &net.clone().threads(threads), part.as_ref().unwrap_or(data))?;
             let mut settings = trained.net.settings().clone();
             settings.threads = net.settings().threads;
@@ -159,8 +161,9 @@ impl<'a> Task<'a> {
         fits.into_iter().map(sort).collect()
     }
 
-    /// Scores `net` by the ensembles that were trained on each fold. A fold may have none.
-    pub fn entry(&self, net: &Network, fits: &[&[Trained]]) -> Result<Entry> {
+    /// Scores `net` by the ensembles that were trained on each fold. A fold may have none. The
+    /// `remarks` go into its name.
+    pub fn entry(&self, net: &Network, remarks: &[&str], fits: &[&[Trained]]) -> Result<Entry> {
         let of_rank = |rank: usize| {
             let of_fold = |(fold, fits): (&Fold, &&[Trained])| match fits.get(rank).or(fits.last())
             {
@@ -174,8 +177,11 @@ impl<'a> Task<'a> {
         let ranks = fits.iter().map(|fits| fits.len()).max().unwrap_or(1);
         let outputs = (0..ranks).map(of_rank).collect::<Result<Vec<_>>>()?;
         let score = mean_and_error(&self.losses(&outputs.iter().collect::<Vec<_>>())?);
-        let fits = Vec::from_iter(fits.iter().copied().flatten());
-        Ok(Entry { net: net.clone(), candidate: Candidate::new(net, &fits, score), outputs })
+        let kept = fits.iter().filter(|_| net.graph().output_feedback().is_some());
+        let ensembles = kept.map(|fits| fits.iter().map(|fit| fit.net.clone()).collect()).collect();
+        let candidate =
+            Candidate::new(net, remarks, &Vec::from_iter(fits.iter().copied().flatten()), score);
+        Ok(Entry { net: net.clone(), candidate, outputs, ensembles })
     }
 
     pub fn announce(&mut self, entry: &Entry) {
@@ -192,16 +198,15 @@ impl<'a> Task<'a> {
                 y => y,
             };
         }
-        let autonomous = graph.output_feedback() == Some(Loop::Closed) && data.x.ncols() == 0;
+        let autonomous = net.is_closed() && data.x.ncols() == 0;
         let horizon = if autonomous { AUTONOMOUS_HORIZON } else { usize::MAX };
         let (mut pieces, mut rows, mut end) = (Vec::new(), Vec::new(), 0);
-        for stretch in stretches(held, &data.recordings) {
-            let own = data.recordings.partition_point(|rows| rows.end <= stretch.start);
+        for stretch in data.stretches(held) {
             for start in stretch.clone().step_by(horizon) {
                 // Measured targets start a run, but hidden memory has to build up.
                 let first = match graph.output_feedback() {
                     Some(_) => start - graph.depth(),
-                    None => data.recordings[own].start,
+                    None => data.start_of_recording(start),
                 };
                 let last = stretch.end.min(start.saturating_add(horizon));
                 pieces.push(data.recording(net, first..last)?);
@@ -264,19 +269,4 @@ pub(super) fn in_parallel<T: Send>(
         *result = Some(job(index, each));
     });
     results.into_iter().flatten().collect()
-}
-
-/// These rows alone. In a series, each stretch of them becomes a recording.
-fn subset(part: &Part, rows: &[usize]) -> Part {
-    let pick = |table: ArrayView2<f64>| {
-        let mut picked = Array2::zeros((rows.len(), table.ncols()));
-        for (mut place, &row) in picked.rows_mut().into_iter().zip(rows) {
-            place.assign(&table.slice(s![row, ..]));
-        }
-        picked
-    };
-    let own =
-        if part.recordings.is_empty() { Vec::new() } else { stretches(rows, &part.recordings) };
-    let recordings = side_by_side(own.iter().map(|rows| rows.len())).collect();
-    Part { x: pick(part.x.view()), t: pick(part.t.view()), recordings }
 }

@@ -11,14 +11,14 @@ fn assert_near(exact: f64, difference: f64, what: &dyn std::fmt::Display) {
 
 #[test]
 fn static_derivatives_match_central_differences_in_the_users_units() {
-    let (mut x, mut t) = smooth(60, 4, 3);
+    let (mut x, mut t) = smooth(150, 4, 3);
     let sizes = [1.0, 1.0, 300.0, 0.01];
     x = x * ndarray::aview1(&sizes) + 2.0;
     x.column_mut(1).fill(4.0);
     x[[50, 0]] = f64::NAN;
     t.column_mut(0).fill(1.0);
     t.column_mut(2).mapv_inplace(|t| 50.0 * t);
-    let classes = ind2vec((0..60).map(|row| row % 3), 3).unwrap();
+    let classes = ind2vec((0..150).map(|row| row % 3), 3).unwrap();
     let cases = [
         (fitnet([3, 2]), &t),
         (cascadeforwardnet([3, 2]).hidden_transfer(Transfer::Radbas), &t),
@@ -36,12 +36,12 @@ fn static_derivatives_match_central_differences_in_the_users_units() {
         assert!(slopes[[50, 1, 0]].is_nan());
         for (input, size) in sizes.into_iter().enumerate() {
             let moved = |step: f64| {
-                let mut x = x.slice(s![..10, ..]).to_owned();
+                let mut x = x.slice(s![115.., ..]).to_owned();
                 x.column_mut(input).mapv_inplace(|x| x + step * size);
                 model.sim(&x).unwrap()
             };
             for ((row, output), change) in (moved(STEP) - moved(-STEP)).indexed_iter() {
-                assert_near(slopes[[row, output, input]] * size, change / (2.0 * STEP), &net);
+                assert_near(slopes[[115 + row, output, input]] * size, change / (2.0 * STEP), &net);
             }
         }
         assert_error(model.jacobian([1.0]), &["4 columns"]);

@@ -95,3 +95,23 @@ fn rows_outside_the_range_of_all_the_training_samples_are_flagged() {
     let flags = model.outside_range([[0.0, 1.001], [0.0, f64::NAN], [-5.0, 0.0]]).unwrap();
     assert_eq!(flags, [true, false, true]);
 }
+
+#[test]
+fn a_loaded_network_keeps_its_calibration_until_it_changes() {
+    let (x, t) = smooth(100, 2, 1);
+    let mut net = fitnet([3]).seed(1);
+    let record = net.train(&x, &t).unwrap();
+    let mut model = Ensemble::from(net);
+    model.calibrate_after(&record, &x, &t).unwrap();
+    let text = model.to_json().unwrap();
+
+    let mut loaded = Network::from_json(&text).unwrap();
+    assert_eq!(loaded.to_json().unwrap(), text);
+    assert_eq!(
+        Ensemble::from(loaded.clone().threads(1)).interval(&x, 0.9).ok(),
+        model.interval(&x, 0.9).ok()
+    );
+    assert!(!Ensemble::new([loaded.clone(), loaded.clone()]).unwrap().is_calibrated());
+    loaded.setwb(&(loaded.getwb() * 2.0)).unwrap();
+    assert!(!Ensemble::from_json(&loaded.to_json().unwrap()).unwrap().is_calibrated());
+}

@@ -2,6 +2,7 @@
 
 mod derivatives;
 mod ensemble;
+mod free_runs;
 mod intervals;
 #[cfg(feature = "plot")]
 mod report;

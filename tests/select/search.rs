@@ -113,7 +113,7 @@ fn skewed_inputs_are_warped_inside_an_ordinary_network() {
     x.column_mut(3).mapv_inplace(|x| 9.0 - (3.0 * x).exp());
     let t = own.dot(&array![0.0, 2.0, 1.0, 1.0]).sin() + 0.02 * &uniform((300, 1), 2).column(0);
     let best = quick(fitnet([]).divide(dividetrain())).effort(0.05).run(&x, &t).unwrap();
-    assert!(best.picked().contains("warped"), "{best}");
+    assert!(best.picked().contains("deskewed inputs"), "{best}");
     assert!(scores(&t, best.model.sim(&x).unwrap()).unwrap().r2 > Some(0.995), "{best}");
     assert!(!best.model.outside_range(&x).unwrap().contains(&true));
     assert_eq!(best.model.outside_range([[2.0, 60.0, 0.0, 0.0]]).unwrap(), [true]);
@@ -159,6 +159,20 @@ fn a_cancelled_search_keeps_the_best_so_far() {
     let (x, t) = smooth(100, 2, 1);
     let best = quick(fitnet([])).observer(|_| ControlFlow::Break(())).run(&x, &t).unwrap();
     assert!(best.cancelled && best.candidates.len() == 2);
+}
+
+#[test]
+fn a_cancelled_search_is_repeated_from_its_seed_and_its_count_of_candidates() {
+    let (x, t) = smooth(100, 2, 1);
+    let stop = |own: &Candidate| match own.hidden[..] {
+        [5] => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
+    let first = Search::auto(fitnet([])).observer(stop).run(&x, &t).unwrap();
+    let again = Search::auto(fitnet([]).seed(first.seed)).stop_after(first.candidates.len());
+    let again = again.run(&x, &t).unwrap();
+    assert!(first.cancelled && again.cancelled);
+    assert_eq!((again.model, again.candidates), (first.model, first.candidates));
 }
 
 #[test]

@@ -1,6 +1,5 @@
 use shallownet::prelude::*;
 
-use crate::support::assert_error;
 use crate::{plant, quick};
 
 #[test]
@@ -25,10 +24,6 @@ fn the_dead_time_is_found_in_either_loop_without_the_test_steps() {
             |(k, t): &(usize, &f64)| (bounds.lower[[*k, 0]]..bounds.upper[[*k, 0]]).contains(t);
         assert!(data.ts().iter().enumerate().filter(inside).count() > 260);
         assert!((&bounds.upper - &bounds.lower).mean() < Some(0.2));
-        let ahead = best.model.forecast((&x, &t), [0.0]).unwrap();
-        if kind.graph().output_feedback() == Some(Loop::Open) {
-            assert_error(best.model.interval_around(&ahead, 0.95), &["other loop"]);
-        }
     }
 }
 

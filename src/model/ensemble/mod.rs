@@ -1,20 +1,23 @@
 //! Several networks that answer as one.
 
+mod calibration;
 mod intervals;
+mod range;
 mod running;
 
 use std::fmt;
 
 use ndarray::{Array2, ArrayView2};
 
+pub(super) use calibration::KeptCalibration;
+pub(crate) use calibration::{Band, Calibration, Growth};
 pub use intervals::Interval;
-pub(crate) use intervals::{Band, Calibration, mean_and_deviation};
+pub(crate) use intervals::mean_and_deviation;
 pub use running::{EnsemblePredictor, EnsembleSimulation, EnsembleStepper};
 
 use super::network::Network;
 use crate::data::{Classes, Samples, Schema};
 use crate::error::{Error, Result};
-use crate::graph::Loop;
 
 /// Networks on the same columns, whose outputs are averaged. It is what a model file holds: a
 /// single network is an ensemble of one.
@@ -88,9 +91,10 @@ impl<T: Model> Model for &T {
     }
 }
 
+/// A network that was [loaded](Network::load) brings the calibration of its file.
 impl From<Network> for Ensemble {
     fn from(net: Network) -> Self {
-        Self { members: vec![net], calibration: None }
+        Self { calibration: net.kept_calibration(), members: vec![net.keeping(None)] }
     }
 }
 
@@ -106,7 +110,11 @@ impl Ensemble {
                 return Err(Error::network(reason));
             }
         }
-        Ok(Self { members, calibration: None })
+        let calibration = others.is_empty().then(|| first.kept_calibration()).flatten();
+        Ok(Self {
+            members: members.into_iter().map(|net| net.keeping(None)).collect(),
+            calibration,
+        })
     }
 
     /// The networks. There is at least one.
@@ -119,9 +127,10 @@ impl Ensemble {
         &self.members[0]
     }
 
-    /// The networks, taken out.
+    /// The networks, taken out. A lone one keeps the calibration, as from [`Network::load`].
     pub fn into_members(self) -> Vec<Network> {
-        self.members
+        let mut calibration = self.calibration.filter(|_| self.members.len() == 1);
+        self.members.into_iter().map(|net| net.keeping(calibration.take())).collect()
     }
 
     /// Its column names, if it was given any.
@@ -147,9 +156,7 @@ impl Ensemble {
 
     /// The label with the highest mean probability for each row of `x`.
     pub fn classify(&self, x: impl Samples) -> Result<Vec<Option<String>>> {
-        let reason = "is for classifiers, such as `patternnet`; use `sim`";
-        let classes = self.classes().ok_or(Error::WrongKind { call: "classify", reason })?;
-        Ok(classes.decode(self.sim(x)?)?.into_iter().map(|label| label.map(String::from)).collect())
+        self.first().labels_of(self.sim(x)?)
     }
 
     /// The ensemble with each member fed its own outputs.
@@ -205,7 +212,7 @@ impl fmt::Display for Ensemble {
         }
         let (count, weights) = (self.members.len(), self.num_weights());
         write!(f, "the mean of {count} networks, with {weights} weights in all")?;
-        if self.first().graph.output_feedback() == Some(Loop::Closed) {
+        if self.first().is_closed() {
             f.write_str("; each runs on its own outputs")?;
         }
         for kind in self.members.chunk_by(|a, b| a.graph == b.graph) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2, s};
 
 use super::{Ensemble, mean};
 use crate::data::Samples;
@@ -10,6 +10,9 @@ use crate::error::Result;
 use crate::graph::Loop;
 use crate::kernel::add_scaled;
 use crate::model::{Network, Predictor, Series, Simulation, Stepper};
+
+/// The steps that a free run is taken to have behind it, if no target was ever measured.
+const UNKNOWN_START: usize = 1000;
 
 /// The outputs of a dynamic ensemble over consecutive steps.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +28,8 @@ pub struct EnsembleSimulation {
     pub feedback: Option<Loop>,
     /// Each member's own run, with its last state.
     pub members: Vec<Simulation>,
+    /// The steps between the last measured targets and the first output.
+    pub(super) unmeasured: usize,
 }
 
 /// # Time series and single samples
@@ -32,7 +37,8 @@ impl Ensemble {
     /// The mean of the members' [`sim_series`](Network::sim_series). Prepare `data` for
     /// [`first`](Self::first).
     pub fn sim_series(&self, data: &Series) -> Result<EnsembleSimulation> {
-        self.run(self.first().graph.feedback, &|net| net.sim_series(data))
+        let past = data.recording().1.slice_move(s![..data.shift(), ..]);
+        self.run(self.first().graph.feedback, past, &|net| net.sim_series(data))
     }
 
     /// The mean of the members' [`forecast`](Network::forecast).
@@ -41,16 +47,21 @@ impl Ensemble {
         (x, t): (impl Samples, impl Samples),
         future: impl Samples,
     ) -> Result<EnsembleSimulation> {
-        self.run(Loop::Closed, &|net| net.forecast((x.samples(), t.samples()), future.samples()))
+        let (x, t, future) = (x.samples(), t.samples(), future.samples());
+        self.run(Loop::Closed, t, &|net| net.forecast((x, t), future))
     }
 
     fn run(
         &self,
         feedback: Loop,
+        past: ArrayView2<f64>,
         run: &dyn Fn(&Network) -> Result<Simulation>,
     ) -> Result<EnsembleSimulation> {
         let members = self.members.iter().map(run).collect::<Result<Vec<_>>>()?;
+        let measured = |row: &usize| past.row(*row).iter().all(|target| !target.is_nan());
+        let last = (0..past.nrows()).rfind(measured);
         Ok(EnsembleSimulation {
+            unmeasured: last.map_or(UNKNOWN_START, |last| past.nrows() - 1 - last),
             y: mean(members.iter().map(|run| Ok(run.y.clone())))?,
             time: members[0].time.clone(),
             left_range: members.iter().filter_map(|run| run.left_range).min(),
