@@ -2,6 +2,12 @@
 //!
 //! `best_model FOLDER [NAME...]` scores the sets that `peers/best_model.py` wrote to FOLDER.
 //! `best_model SAMPLES...` times the search on Friedman's first function of ten inputs.
+//! `best_model --horizons` measures the intervals of forecasts.
+
+#[path = "support/horizons.rs"]
+mod horizons;
+#[path = "support/workloads.rs"]
+mod workloads;
 
 use std::path::Path;
 
@@ -18,9 +24,10 @@ const PEERS: [&str; 4] = ["linear", "mlp", "boosting", "gp"];
 const Z: f64 = 1.96;
 
 fn main() -> Result {
-    let arguments = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
+    let arguments = workloads::arguments();
     match arguments.first().map(Path::new).filter(|path| path.is_dir()) {
         Some(folder) => compare(folder, &arguments[1..]),
+        None if arguments == ["--horizons"] => Ok(horizons::table()?),
         None if arguments.is_empty() => time(1000),
         None => arguments.iter().try_for_each(|samples| time(samples.parse()?)),
     }
@@ -59,11 +66,7 @@ fn compare(folder: &Path, wanted: &[String]) -> Result {
     }
     println!("median test RMSE; then the coverage and mean width of 95% intervals");
     for name in names {
-        let text = std::fs::read_to_string(folder.join(format!("{name}.csv")))?;
-        let cells = text.lines().skip(1).flat_map(|line| line.split(',')).map(str::parse::<f64>);
-        let (cells, rows) =
-            (cells.collect::<std::result::Result<Vec<_>, _>>()?, text.lines().count() - 1);
-        let table = Array2::from_shape_vec((rows, cells.len() / rows), cells)?;
+        let table = workloads::read_numbers(folder.join(format!("{name}.csv")));
         let splits: Vec<Value> =
             serde_json::from_slice(&std::fs::read(folder.join(format!("{name}.json")))?)?;
         let runs = (0..)
@@ -170,7 +173,5 @@ fn linearised(
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+    workloads::median(values.collect())
 }

@@ -10,6 +10,7 @@ mod harness;
 mod plotting;
 mod reading;
 mod running;
+mod selection;
 mod training;
 #[path = "../support/workloads.rs"]
 mod workloads;
@@ -21,4 +22,5 @@ fn main() {
     reading::rows(&survey);
     plotting::rows(&survey);
     exporting::rows(&survey);
+    selection::rows(&survey);
 }
