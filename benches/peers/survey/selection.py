@@ -13,7 +13,7 @@ from running import forward, random
 sys.path.append(str(Path(__file__).parents[1]))
 
 
-def grid_search(shape: Callable[[int], tuple[int, str]], largest: float = float("inf")) -> Peer:
+def grid_search(shape: Callable[[int], tuple[int, str]]) -> Peer:
     """The usual way, and a smaller search than ours: three sizes by two penalties, on five folds."""
 
     def prepare(size: int) -> Job:
@@ -26,7 +26,7 @@ def grid_search(shape: Callable[[int], tuple[int, str]], largest: float = float(
         grid = {"hidden_layer_sizes": [(5,), (10,), (18, 12)], "alpha": [1e-3, 1e-1]}
         return lambda: GridSearchCV(MLPRegressor(activation="tanh", solver="lbfgs", random_state=0), grid).fit(x, t)
 
-    return Peer("scikit-learn, a grid of 6", prepare, largest=largest, environment="openblas")
+    return Peer("scikit-learn, a grid of 6", prepare)
 
 
 def size_search(samples: int) -> Job:
