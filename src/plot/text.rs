@@ -16,7 +16,7 @@ const END_CHARS: usize = 200;
 
 /// A character that the font lacks comes from the viewer's fonts, where most are one em wide.
 fn advance(c: char, size: f64) -> f64 {
-    size * FONT.glyph(c).map_or(1.0, |glyph| FONT.advance(glyph))
+    size * FONT.advance(c).unwrap_or(1.0)
 }
 
 pub(super) fn width(text: &str, size: f64) -> f64 {

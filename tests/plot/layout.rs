@@ -1,21 +1,23 @@
 //! Text stays text, in its place, whatever it says.
 
 use shallownet::plot::*;
-use ttf_parser::Face;
+use skrifa::instance::{LocationRef, Size};
+use skrifa::{FontRef, MetadataProvider};
 
 use crate::gallery::{MARKUP, figures};
 use crate::reader::{Element, Page, Picture, RED, plot};
 
 /// The left, top, right and bottom of a text's ink, as a font library measures it without kerning,
 /// and whether it is slanted, which leaves it no tight box.
-fn ink(text: &Element, face: &Face) -> ([f64; 4], bool) {
+fn ink(text: &Element, face: &FontRef) -> ([f64; 4], bool) {
+    let metrics = face.glyph_metrics(Size::unscaled(), LocationRef::default());
     let (mut corners, mut pen) = (Vec::new(), 0.0);
-    for glyph in text.text.chars().map(|c| face.glyph_index(c).unwrap_or_default()) {
-        for b in face.glyph_bounding_box(glyph).iter() {
+    for glyph in text.text.chars().map(|c| face.charmap().map(c).unwrap_or_default()) {
+        for b in metrics.bounds(glyph).iter() {
             let sides = [b.x_min, b.x_max].map(|x| [b.y_min, b.y_max].map(|y| (x, y)));
             corners.extend(sides.concat().iter().map(|&(x, y)| (pen + f64::from(x), f64::from(y))));
         }
-        pen += f64::from(face.glyph_hor_advance(glyph).unwrap());
+        pen += f64::from(metrics.advance_width(glyph).unwrap());
     }
     let before = ["start", "middle", "end"].iter().position(|own| text.is("text-anchor", own));
     let (start, size) = (pen * before.unwrap() as f64 / 2.0, text.number("font-size") / 2048.0);
@@ -36,7 +38,7 @@ fn ink(text: &Element, face: &Face) -> ([f64; 4], bool) {
 
 #[test]
 fn no_text_is_cut_off_or_overlaps_another() {
-    let face = Face::parse(dejavu::sans::regular(), 0).unwrap();
+    let face = FontRef::new(dejavu::sans::regular()).unwrap();
     for (name, figure) in figures() {
         let [width, height] = Page::of(&figure).size();
         for zoom in [1.0, 0.8, 1.5] {
@@ -59,7 +61,7 @@ fn no_text_is_cut_off_or_overlaps_another() {
 
 #[test]
 fn a_png_has_its_text_where_the_svg_has() {
-    let face = Face::parse(dejavu::sans::regular(), 0).unwrap();
+    let face = FontRef::new(dejavu::sans::regular()).unwrap();
     // No pair of these letters is kerned.
     let figure = Figure::new(Plot::new("x", "mµÜ²").title("glüh (Ω)"));
     let (page, picture) = (Page::of(&figure), Picture::of(&figure));

@@ -2,7 +2,6 @@
 
 mod png;
 mod svg;
-mod typeset;
 
 pub(super) use png::png;
 pub(super) use svg::{escape, svg};

@@ -2,12 +2,11 @@
 
 use tiny_skia::{FillRule, LineCap, LineJoin, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
-use super::typeset::typeset;
 use crate::plot::color::Color;
-use crate::plot::font::{FONT, Node};
+use crate::plot::font::FONT;
 use crate::plot::image::{self, Image};
 use crate::plot::raster::DENSITY;
-use crate::plot::sketch::{DASHES, Item, Label, Paint, Rect, Sketch, Step};
+use crate::plot::sketch::{DASHES, Item, Paint, Rect, Sketch, Step};
 
 /// The segments of a line that are stroked together.
 const PIECE: usize = 16;
@@ -50,7 +49,11 @@ fn draw(page: &mut Pixmap, items: &[Item], view: Transform) {
             Item::Text(ref text, label) => {
                 let [x, y] = label.at.map(|at| at as f32);
                 let view = view.pre_translate(x, y).pre_rotate(label.angle as f32);
-                shape(page, lettering(text, label), Paint::fill(label.color), view);
+                let (outline, width) = FONT.outline(text);
+                let start = -label.size * width * label.anchor.share();
+                let view = view.pre_translate(start as f32, label.baseline() as f32);
+                let view = view.pre_scale(label.size as f32, label.size as f32);
+                shape(page, outline, Paint::fill(label.color), view);
             }
             Item::Image(rect, ref image) => picture(page, rect, image, view),
             Item::Group { ref items, shift: [x, y], scale } => {
@@ -98,54 +101,18 @@ fn lines(steps: &[Step]) -> PathBuilder {
 }
 
 fn rounded(Rect { left, top, right, bottom }: Rect, radius: f64) -> PathBuilder {
-    let node = |x: f64, y: f64, is_control| Node { at: [x, y], is_control };
-    let corners = [
-        [node(left, top + radius, false), node(left, top, true), node(left + radius, top, false)],
-        [
-            node(right - radius, top, false),
-            node(right, top, true),
-            node(right, top + radius, false),
-        ],
-    ];
-    // The lower corners are the upper ones turned half way round.
-    let turned =
-        |own: &Node| node(left + right - own.at[0], top + bottom - own.at[1], own.is_control);
-    let upper = corners.as_flattened().iter();
+    let [left, top, right, bottom, radius] = [left, top, right, bottom, radius].map(|at| at as f32);
     let mut outline = PathBuilder::new();
-    add_contour(&mut outline, &Vec::from_iter(upper.clone().copied().chain(upper.map(turned))));
-    outline
-}
-
-/// The outline of a label whose point is the origin.
-fn lettering(text: &str, label: Label) -> PathBuilder {
-    let (glyphs, width) = typeset(text);
-    let start = -width * label.anchor.share();
-    let mut outline = PathBuilder::new();
-    for (glyph, pen) in glyphs {
-        for mut contour in FONT.contours(glyph) {
-            for Node { at: [x, y], .. } in &mut contour {
-                (*x, *y) = (label.size * (start + pen + *x), label.baseline() - label.size * *y);
-            }
-            add_contour(&mut outline, &contour);
-        }
-    }
-    outline
-}
-
-/// As in TrueType, the contour passes half way between two control nodes in a row.
-fn add_contour(outline: &mut PathBuilder, nodes: &[Node]) {
-    let end = |node: Node, next: Node| match (node.is_control, next.is_control) {
-        (false, _) => node.at,
-        (true, false) => next.at,
-        (true, true) => [0, 1].map(|axis| node.at[axis].midpoint(next.at[axis])),
-    };
-    let [x, y] = end(nodes[nodes.len() - 1], nodes[0]);
-    outline.move_to(x as f32, y as f32);
-    for (&node, &next) in nodes.iter().zip(nodes.iter().cycle().skip(1)) {
-        let [[via_x, via_y], [x, y]] = [node.at, end(node, next)].map(|at| at.map(|at| at as f32));
-        if node.is_control { outline.quad_to(via_x, via_y, x, y) } else { outline.line_to(x, y) }
-    }
+    outline.move_to(left, top + radius);
+    outline.quad_to(left, top, left + radius, top);
+    outline.line_to(right - radius, top);
+    outline.quad_to(right, top, right, top + radius);
+    outline.line_to(right, bottom - radius);
+    outline.quad_to(right, bottom, right - radius, bottom);
+    outline.line_to(left + radius, bottom);
+    outline.quad_to(left, bottom, left, bottom - radius);
     outline.close();
+    outline
 }
 
 /// Each pixel of the page takes the mean of the image's pixels that it covers, or the one it lies in.
