@@ -37,11 +37,10 @@ pub fn predict(
     if tables.recordings.len() > 1 {
         return Err(Error::usage("predict takes one DATA file"));
     }
-    let saved = model.networks()[0].graph().output_feedback();
     let model = &in_loop(model.to_ensemble(), settings.feedback)?;
     let net = model.first();
     if settings.interval.is_some() {
-        require_intervals(model, saved)?;
+        require_intervals(model)?;
     }
     let (schema, has_loop) = (schema_of(net)?, net.graph().output_feedback().is_some());
     let targets = if has_loop { Targets::Optional } else { Targets::Ignored };
@@ -103,14 +102,12 @@ struct Outputs {
     bounds: Option<[Array2<f64>; 2]>,
 }
 
-/// Says why a `model` that was `saved` in this loop has no intervals, if it has none.
-fn require_intervals(model: &Ensemble, saved: Option<Loop>) -> Result<()> {
+/// Says why a `model` has no intervals, if it has none.
+fn require_intervals(model: &Ensemble) -> Result<()> {
     let reason = if model.first().is_classifier() {
         "the model is a classifier, whose outputs are already probabilities"
     } else if !model.is_calibrated() {
         "the model holds no errors on unseen samples; fit it with --auto, or with a validation set"
-    } else if model.first().graph().output_feedback() != saved {
-        "the model's errors are known only for the loop that it was fitted in; fit it with this --loop"
     } else {
         return Ok(());
     };
@@ -159,14 +156,18 @@ fn run_series(
 
     let mut y = Array2::from_elem((rows + horizon, t.ncols()), f64::NAN);
     let mut bounds = interval.map(|_| [y.clone(), y.clone()]);
+    let mut lacks_bounds = false;
     let mut place = |from: usize, run: EnsembleSimulation| -> shallownet::Result<()> {
         let rows = s![from..from + run.y.nrows(), ..];
         y.slice_mut(rows).assign(&run.y);
         if let Some((level, [lower, upper])) = interval.zip(bounds.as_mut()) {
-            // An open loop's errors say nothing of those of a free run.
-            let known = (run.feedback == feedback).then(|| model.interval_around(&run, level));
+            let interval = match model.interval_around(&run, level) {
+                // The model's errors are known for the other loop alone.
+                Err(shallownet::Error::WrongKind { .. }) => None,
+                interval => Some(interval?),
+            };
+            lacks_bounds |= interval.is_none();
             let unknown = Array2::from_elem(run.y.dim(), f64::NAN);
-            let interval = known.transpose()?;
             lower.slice_mut(rows).assign(interval.as_ref().map_or(&unknown, |own| &own.lower));
             upper.slice_mut(rows).assign(interval.as_ref().map_or(&unknown, |own| &own.upper));
         }
@@ -224,9 +225,9 @@ fn run_series(
         Some(Loop::Open) => known,
         None => y.nrows(),
     };
-    if interval.is_some() && feedback == Some(Loop::Open) && free < y.nrows() {
+    if lacks_bounds {
         notes.push(
-            "rows that are run freely have no interval; for those, fit with --loop closed".into(),
+            "rows that are run in the other loop have no interval; fit the model again".into(),
         );
     }
     let strayed = outside(y.slice(s![free.., ..]), net.output_scaler()?.ranges(), MARGIN).next();

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, ShapeBuilder, s};
 
 use super::held_out::evenly;
 use crate::data::random::{Purpose, Random};
@@ -96,7 +96,9 @@ pub(crate) fn importance_of_samples(
     let mut others = rows.clone();
     Random::new(0, Purpose::Shuffle, 0).shuffle(&mut others);
     let outputs = |x: &Array2<f64>| mean_outputs(members, x.view());
-    total_effects(schema, x.select(Axis(0), &rows), &x.select(Axis(0), &others), &outputs)
+    // By columns, which are what gets replaced, and what a network reads fastest.
+    let own = Array2::from_shape_fn((rows.len(), x.ncols()).f(), |(row, j)| x[[rows[row], j]]);
+    total_effects(schema, own, &x.select(Axis(0), &others), &outputs)
 }
 
 pub(crate) fn importance_of_series(

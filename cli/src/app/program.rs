@@ -25,7 +25,7 @@ pub fn program(
         reading(request, settings, tables),
         choosing(run, settings, tables)?,
         drawing(settings, &Job::new(settings, tables, None)?.net, several)?,
-        training(run, settings.auto, several),
+        training(run, settings, several),
     ];
     let indented = |line: &str| if line.is_empty() { "\n".into() } else { format!("    {line}\n") };
     let body: String = steps.join("\n\n").lines().map(indented).collect();
@@ -231,7 +231,7 @@ fn dividing(rule: Divide) -> Option<String> {
     Some(format!("divide(divide{name}({train:?}, {validation:?}, {test:?}))"))
 }
 
-fn training(run: &Run, auto: bool, several: bool) -> String {
+fn training(run: &Run, settings: &FitSettings, several: bool) -> String {
     let net = run.net();
     let (prepare, samples) = match (net.graph().is_dynamic(), several) {
         (false, false) => ("", "&data.inputs, &data.targets"),
@@ -251,9 +251,11 @@ fn training(run: &Run, auto: bool, several: bool) -> String {
         ),
     };
     let series = if net.graph().is_dynamic() { "_series" } else { "" };
-    if auto {
+    if settings.auto {
+        let limit = settings.set.iter().filter(|(name, _)| name == "stop_after");
+        let limit = String::from_iter(limit.map(|(_, count)| format!(".stop_after({count})")));
         return format!(
-            "{prepare}let best = Search::auto(net).run{series}({samples})?;\n\
+            "{prepare}let best = Search::auto(net){limit}.run{series}({samples})?;\n\
              println!(\"{{best}}\");\nbest.model.save(\"model.json\")"
         );
     }

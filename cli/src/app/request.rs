@@ -34,7 +34,7 @@ const OPTIONS: [&str; 22] = [
     "matlab",
     "auto",
 ];
-const SET_KEYS: [&str; 4] = ["ignored=", "categorical=", "transfer=", "max_fail="];
+const SET_KEYS: [&str; 5] = ["ignored=", "categorical=", "transfer=", "max_fail=", "stop_after="];
 
 /// An upload, or else a bundled set.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -57,13 +57,16 @@ impl Run {
             Outcome::Found(found) => (found.summary(), found.choice.model.clone()),
         };
         let stopped = summary.stop == "cancelled";
-        // A limit on the epochs stops where the user did, unless there were several trainings.
-        let exact = !stopped || summary.auto.is_none() && summary.feedback != Some(Loop::Closed);
+        // A limit on the epochs stops where the user did, unless there were several stages.
+        let exact = !stopped || summary.auto.is_some() || summary.feedback != Some(Loop::Closed);
         let mut repeat = asked.clone();
         if let Some(seed) = summary.seed {
             repeat = repeat.with("seed", seed);
         }
-        if stopped && exact {
+        if stopped && let Outcome::Found(found) = &outcome {
+            let limit = format!("stop_after={}", found.choice.candidates.len());
+            repeat.options.push(("set".into(), Some(limit)));
+        } else if stopped && exact {
             repeat = repeat.with("epochs", summary.epochs);
         }
         let mut run = Self {

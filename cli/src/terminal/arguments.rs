@@ -153,7 +153,7 @@ fn fit() -> Command {
     with_data(command, "What to predict", "What to predict it from [default: the other columns]")
         .next_help_heading("Network")
         .args([
-            flag("auto", "Choose the sizes, delays and ensemble by cross-validation;\n--set takes effort=2, folds=10, members=5 and groups=COL"),
+            flag("auto", "Choose the sizes, delays and ensemble by cross-validation;\n--set takes effort=2, folds=10, members=5, groups=COL and stop_after=4"),
             option("net", "KIND", net).value_parser(values::kind),
             option("hidden", "SIZES", "Units in each hidden layer, as 20,5 [default: 10]")
                 .value_parser(values::hidden),

@@ -278,9 +278,9 @@ def test_stopping_a_search_keeps_the_best_so_far(start: Start, tmp_path: Path) -
     expect(app.page.locator("#chart .candidate").first).to_be_attached()
     app.button("Stop and keep the best").click()
     expect(app.page.get_by_role("status")).to_contain_text("You stopped the search")
-    app.step("Export")
-    expect(app.page.get_by_text("their weights will differ")).to_be_visible()
-    assert json.loads(app.download("Model file").read_text())["members"]
+    app.keep_recipe()
+    assert "stop_after=" in app.recipes[0].command
+    app.repeat()
 
 
 def test_every_export_is_the_command_lines(start: Start) -> None:

@@ -72,12 +72,13 @@ fn classes_and_series_are_searched_too() {
     assert!(results["test"]["closed_loop_mse"].is_f64() && results["loop"] == "closed");
     let run = folder.ok("predict m.json sunspots --horizon 3 --interval 0.9");
     assert!(run.column(1)[311] < run.column(2)[311]);
-    folder.refuses("predict m.json sunspots --loop open --interval 0.9", 1, &["loop"]);
+    let width = |run: &crate::Run, row: usize| run.column(2)[row] - run.column(1)[row];
+    let one_step = folder.ok("predict m.json sunspots --loop open --interval 0.9");
+    assert!(width(&one_step, 300) < width(&run, 300));
 
     folder.ok(&format!("fit sunspots {AUTO} --loop open --out m.json"));
     let run = folder.ok("predict m.json sunspots --horizon 3 --interval 0.9");
-    assert!(run.column(1)[308].is_finite() && run.column(1)[309].is_nan());
-    run.says(&["no interval"]);
+    assert!(width(&run, 311) > width(&run, 309));
 }
 
 #[test]
