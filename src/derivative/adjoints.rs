@@ -2,8 +2,7 @@
 
 use pulp::Simd;
 
-use crate::graph::{Engine, Feed, Plan, Tape, Transfer};
-use crate::kernel::add_scaled;
+use crate::graph::{Engine, Feed, Plan, Tape};
 use crate::kernel::simd::{Aligned, LANES, Real, with_simd};
 
 /// The derivative of the error with respect to every slot over a stretch of time, laid out like
@@ -69,12 +68,7 @@ impl Adjoints {
             let (own, padding) = deltas.split_at_mut(layer.units);
             own.copy_from_slice(&adjoints[plan.depth * plan.slots..][layer.outputs()]);
             padding.fill(0.0);
-            let outputs = &present[layer.outputs()];
-            layer.transfer.scale_by_slope(own, outputs, &present[layer.net_slot..]);
-            if layer.transfer == Transfer::Softmax {
-                let sum: f64 = own.iter().sum();
-                add_scaled(own, -sum, outputs);
-            }
+            layer.transfer.pull_back(own, &present[layer.outputs()], &present[layer.net_slot..]);
 
             let packed = end - deltas.len() * places.len()..end;
             end = packed.start;

@@ -7,7 +7,7 @@ use crate::kernel::simd::{LANES, with_simd};
 use crate::kernel::{Row, Weights, add_scaled, combine};
 
 /// The derivative of some quantity with respect to every unit's net input.
-pub(super) struct Deltas {
+pub(crate) struct Deltas {
     /// One for each slot after the given ones.
     rows: Vec<Row>,
     given: usize,
@@ -32,7 +32,13 @@ impl Deltas {
     }
 
     /// The deltas of −½ the error.
-    pub fn of_error(&mut self, plan: &Plan, weights: &[f64], criterion: &Criterion, block: &Block) {
+    pub(super) fn of_error(
+        &mut self,
+        plan: &Plan,
+        weights: &[f64],
+        criterion: &Criterion,
+        block: &Block,
+    ) {
         let output = plan.output();
         with_simd!(|_simd| {
             for (o, row) in self.of_mut(output).iter_mut().enumerate() {
@@ -45,12 +51,12 @@ impl Deltas {
                 });
             }
         });
-        self.propagate(plan, weights, block);
+        self.propagate((plan, weights), block.slots, block.len);
     }
 
     /// The deltas of output `o` alone, each times the root of its target's Gauss-Newton weight.
     /// `scale` stands in for the output's factor in the criterion.
-    pub fn of_output(
+    pub(super) fn of_output(
         &mut self,
         (plan, weights): (&Plan, &[f64]),
         (o, scale): (usize, f64),
@@ -72,20 +78,34 @@ impl Deltas {
                 });
             }
         });
-        self.propagate(plan, weights, block);
+        self.propagate((plan, weights), block.slots, block.len);
     }
 
     /// Each unit's own slope, and 0 in the padding.
-    pub fn of_each_unit(&mut self, plan: &Plan, block: &Block) {
+    pub(super) fn of_each_unit(&mut self, plan: &Plan, block: &Block) {
         for layer in &plan.layers {
             self.of_mut(layer).fill(block.slots[0].clone());
-            self.through_transfer(layer, block);
+            self.through_transfer(layer, block.slots, block.len);
         }
     }
 
+    /// The deltas of `factor` times one output unit, on `slots` with every layer computed.
+    pub fn of_unit(
+        &mut self,
+        at: (&Plan, &[f64]),
+        (unit, factor): (usize, f64),
+        slots: &[Row],
+        len: usize,
+    ) {
+        let rows = self.of_mut(at.0.output());
+        rows.iter_mut().for_each(|row| row[..len].fill(0.0));
+        rows[unit].fill(factor);
+        self.propagate(at, slots, len);
+    }
+
     /// Carries derivatives with respect to the network's outputs back to every net input.
-    fn propagate(&mut self, plan: &Plan, weights: &[f64], block: &Block) {
-        self.through_transfer(plan.output(), block);
+    fn propagate(&mut self, (plan, weights): (&Plan, &[f64]), slots: &[Row], len: usize) {
+        self.through_transfer(plan.output(), slots, len);
         for (index, layer) in plan.layers.iter().enumerate().rev().skip(1) {
             let mut started = false;
             for reader in &plan.layers[index + 1..] {
@@ -96,19 +116,19 @@ impl Deltas {
                     strides: (reader.units, 1),
                 };
                 let own = &mut earlier[layer.slot - self.given..][..layer.units];
-                combine(own, transposed, later, &self.in_order[..reader.units], block.len, started);
+                combine(own, transposed, later, &self.in_order[..reader.units], len, started);
                 started = true;
             }
             if !started {
                 self.of_mut(layer).fill(Row::ZERO);
             }
-            self.through_transfer(layer, block);
+            self.through_transfer(layer, slots, len);
         }
     }
 
-    fn through_transfer(&mut self, layer: &PlanLayer, block: &Block) {
-        let (rows, len) = (self.of_mut(layer), block.len);
-        let (outputs, net) = (&block.slots[layer.outputs()], &block.slots[layer.net_slot..]);
+    fn through_transfer(&mut self, layer: &PlanLayer, slots: &[Row], len: usize) {
+        let rows = self.of_mut(layer);
+        let (outputs, net) = (&slots[layer.outputs()], &slots[layer.net_slot..]);
         with_simd!(|_simd| {
             for ((row, outputs), net) in rows.iter_mut().zip(outputs).zip(net) {
                 layer.transfer.scale_by_slope(&mut row[..len], &outputs[..], &net[..]);

@@ -18,6 +18,7 @@ mod tangents;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use backward::Deltas;
 pub(crate) use batches::Batches;
 pub(crate) use blocks::{BlockMut, Blocks, Stored};
 pub(crate) use criterion::{Criterion, Errors, Loss};

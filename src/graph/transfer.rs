@@ -5,9 +5,9 @@ use std::fmt;
 use pulp::Simd;
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::Row;
 use crate::kernel::elementary::{clamp, exp, tanh};
 use crate::kernel::simd::{LANES, Real};
+use crate::kernel::{Row, add_scaled};
 
 /// The function that turns a unit's net input n into its output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -118,6 +118,16 @@ impl Transfer {
             Self::Radbas => each!(n => exp(simd, simd.neg_f64s(simd.mul_f64s(n, n)))),
             Self::Elliotsig => each!(n => simd.div_f64s(n, simd.add_f64s(one, simd.abs_f64s(n)))),
             Self::Softmax => each!(n => exp(simd, n)),
+        }
+    }
+
+    /// Turns derivatives with respect to one sample's `outputs` into those for its `net` inputs.
+    #[inline(always)]
+    pub(crate) fn pull_back(self, deltas: &mut [f64], outputs: &[f64], net: &[f64]) {
+        self.scale_by_slope(deltas, outputs, net);
+        if self == Self::Softmax {
+            let sum: f64 = deltas.iter().sum();
+            add_scaled(deltas, -sum, outputs);
         }
     }
 

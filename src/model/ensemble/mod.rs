@@ -201,7 +201,8 @@ pub(crate) fn mean<D: ndarray::Dimension>(
 ) -> Result<ndarray::Array<f64, D>> {
     let count = tables.len() as f64;
     let first = tables.next().ok_or(Error::Empty { what: "members" })??;
-    Ok(tables.try_fold(first, |sum, table| table.map(|table| sum + table))? / count)
+    let sum = tables.try_fold(first, |sum, table| table.map(|table| sum + table))?;
+    Ok(if count > 1.0 { sum / count } else { sum })
 }
 
 /// The diagram of each kind of member, with their number.

@@ -1,19 +1,18 @@
 //! The derivatives of a static network, by backpropagation on a block of samples at a time.
 
-use ndarray::{Array3, ArrayView2, s};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, Array3, ArrayView2, Axis, aview1, s};
 
 use super::{Scaling, check_size};
 use crate::data::Samples;
 use crate::data::samples::has_nan;
+use crate::derivative::Deltas;
 use crate::error::Result;
-use crate::graph::{Plan, Transfer};
-use crate::kernel::simd::with_simd;
-use crate::kernel::{BLOCK, Row, Weights, add_scaled, combine, padded};
+use crate::graph::PlanLayer;
+use crate::kernel::{BLOCK, Row, padded};
 use crate::model::feeder::Feeder;
-use crate::model::fitted::Given;
+use crate::model::fitted::{Fitted, Given, side_by_side};
 use crate::model::{Ensemble, Network, mean};
-
-const TILE: usize = 8;
 
 /// # Derivatives
 impl Network {
@@ -40,38 +39,36 @@ impl Network {
         self.require_static("jacobian")?;
         let (y, fitted) = (self.sim(x)?, self.ready()?);
         let (plan, scaling) = (&fitted.plan, Scaling::of(fitted));
-        let (inputs, each_sample) = (x.ncols(), x.ncols() * y.ncols());
-        check_size(x.nrows() as f64 * each_sample as f64)?;
+        let (inputs, outputs) = (x.ncols(), y.ncols());
+        check_size(y.len() as f64 * inputs as f64)?;
+        let reads_inputs =
+            |layer: &&PlanLayer| layer.picks.iter().any(|slot| (1..plan.given).contains(slot));
+        let readers = Vec::from_iter(plan.layers.iter().filter(reads_inputs));
+        let direct = direct_slopes(fitted, &readers, &scaling);
 
+        // With δ = ∂y/∂n for the units of those layers, ∂y/∂x = δ · ∂n/∂x.
         let feeder = Feeder::new(fitted, Given { x: x.view(), measured: x.view() });
-        let (mut values, mut scratch) = (vec![Row([1.0; BLOCK]); plan.slots], Vec::new());
-        let (mut adjoints, mut slopes) = (values.clone(), vec![0.0; x.nrows() * each_sample]);
-        for (first, slopes) in
-            (0..).step_by(BLOCK).zip(slopes.chunks_mut(BLOCK * each_sample.max(1)))
-        {
+        let (mut slots, mut scratch) = (vec![Row([1.0; BLOCK]); plan.slots], Vec::new());
+        let (mut deltas, mut slopes) = (Deltas::new(plan), Array2::zeros((y.len(), inputs)));
+        let mut table = Array2::zeros((direct.nrows(), x.nrows().min(BLOCK) * outputs));
+        let blocks = slopes.axis_chunks_iter_mut(Axis(0), BLOCK * outputs);
+        for (first, mut slopes) in (0..).step_by(BLOCK).zip(blocks) {
             let picked = Vec::from_iter(first..x.nrows().min(first + BLOCK));
             let len = padded(picked.len());
-            feeder.load(&picked, &mut values[1..plan.given], &mut scratch);
-            plan.forward(&fitted.weights, &mut values, len);
+            feeder.load(&picked, &mut slots[1..plan.given], &mut scratch);
+            plan.forward(&fitted.weights, &mut slots, len);
             for (unit, &(output, slope)) in scaling.outputs.iter().enumerate() {
-                adjoints.iter_mut().for_each(|row| row[..len].fill(0.0));
-                adjoints[plan.output().slot + unit].fill(slope);
-                carry_back(plan, &fitted.weights, &values, &mut adjoints, len);
-                // A cache line of samples at a time, so that neither side is read across its rows.
-                for (tile, slopes) in slopes.chunks_mut(TILE * each_sample.max(1)).enumerate() {
-                    for (input, terms) in scaling.inputs.iter().enumerate() {
-                        let mut sums = [0.0; TILE];
-                        for &(slot, factor) in terms {
-                            add_scaled(&mut sums, factor, &adjoints[slot][tile * TILE..][..TILE]);
-                        }
-                        let places = slopes[output * inputs + input..].iter_mut();
-                        places.step_by(each_sample).zip(sums).for_each(|(place, sum)| *place = sum);
-                    }
+                deltas.of_unit((plan, &fitted.weights), (unit, slope), &slots, len);
+                let rows = readers.iter().flat_map(|layer| deltas.of(layer));
+                for (mut places, row) in table.rows_mut().into_iter().zip(rows) {
+                    (0..picked.len()).for_each(|n| places[n * outputs + output] = row[n]);
                 }
             }
+            let table = table.slice(s![.., ..slopes.nrows()]);
+            general_mat_mul(1.0, &table.t(), &direct, 0.0, &mut slopes);
         }
 
-        let slopes = Array3::from_shape_vec((x.nrows(), y.ncols(), inputs), slopes);
+        let slopes = slopes.into_shape_with_order((x.nrows(), outputs, inputs));
         let mut slopes = slopes.expect("it was made for that shape");
         if has_nan(x) {
             for ((row, input), _) in x.indexed_iter().filter(|(_, x)| x.is_nan()) {
@@ -93,29 +90,21 @@ impl Ensemble {
     }
 }
 
-/// Carries the `adjoints` of the output slots back to every slot, on a block that holds `values`.
-fn carry_back(plan: &Plan, weights: &[f64], values: &[Row], adjoints: &mut [Row], len: usize) {
-    for layer in plan.layers.iter().rev().filter(|layer| layer.units > 0) {
-        let (earlier, deltas) = adjoints[..layer.outputs().end].split_at_mut(layer.slot);
-        let (outputs, net) = (&values[layer.outputs()], &values[layer.net_slot..]);
-        with_simd!(|_simd| {
-            for ((row, outputs), net) in deltas.iter_mut().zip(outputs).zip(net) {
-                layer.transfer.scale_by_slope(&mut row[..len], &outputs[..], &net[..]);
-            }
-        });
-        if layer.transfer == Transfer::Softmax {
-            let mut sums = Row::ZERO;
-            deltas.iter().for_each(|row| add_scaled(&mut sums[..len], 1.0, &row[..]));
-            for (row, outputs) in deltas.iter_mut().zip(outputs) {
-                (0..len).for_each(|n| row[n] -= outputs[n] * sums[n]);
-            }
-        }
-        let (units, mut feed) = (Vec::from_iter(0..layer.units), 0);
-        for slots in layer.picks.chunk_by(|a, b| a + 1 == *b) {
-            let values = &weights[layer.weights_of(feed..feed + slots.len())];
-            let transposed = Weights { values, strides: (layer.units, 1) };
-            combine(&mut earlier[slots[0]..][..slots.len()], transposed, deltas, &units, len, true);
-            feed += slots.len();
+/// ∂n/∂x for the net input n of each unit of the `readers`, through its weights on the inputs.
+fn direct_slopes(fitted: &Fitted, readers: &[&PlanLayer], scaling: &Scaling) -> Array2<f64> {
+    let units = readers.iter().map(|layer| layer.units);
+    let mut of_slots = Array2::zeros((fitted.plan.given, units.clone().sum()));
+    for (layer, units) in readers.iter().zip(side_by_side(units)) {
+        let columns = fitted.weights[layer.weights()].chunks(layer.units.max(1));
+        for (&slot, column) in
+            layer.picks.iter().zip(columns).take(layer.first_layer_feed(fitted.plan.given))
+        {
+            of_slots.slice_mut(s![slot, units.clone()]).assign(&aview1(column));
         }
     }
+    let mut of_inputs = Array2::zeros((scaling.inputs.len(), of_slots.ncols()));
+    for (mut row, terms) in of_inputs.rows_mut().into_iter().zip(&scaling.inputs) {
+        terms.iter().for_each(|&(slot, factor)| row.scaled_add(factor, &of_slots.row(slot)));
+    }
+    of_inputs.reversed_axes()
 }

@@ -6,8 +6,8 @@ use super::{Scaling, check_size};
 use crate::data::Samples;
 use crate::data::samples::{check_columns, check_values};
 use crate::error::{Error, Result};
-use crate::graph::{Plan, Tape, Transfer};
-use crate::kernel::{add_scaled, dot};
+use crate::graph::{Plan, Tape};
+use crate::kernel::dot;
 use crate::model::{EnsembleStepper, Stepper, mean};
 
 impl Stepper {
@@ -79,12 +79,7 @@ fn carry_back(
 ) {
     for layer in plan.layers.iter().rev().filter(|layer| layer.units > 0) {
         window[plan.depth * plan.slots..][layer.outputs()].clone_into(deltas);
-        let outputs = &values[layer.outputs()];
-        layer.transfer.scale_by_slope(deltas, outputs, &values[layer.net_slot..]);
-        if layer.transfer == Transfer::Softmax {
-            let sum: f64 = deltas.iter().sum();
-            add_scaled(deltas, -sum, outputs);
-        }
+        layer.transfer.pull_back(deltas, &values[layer.outputs()], &values[layer.net_slot..]);
         for (&feed, weights) in layer.feeds.iter().zip(weights[layer.weights()].chunks(layer.units))
         {
             window[plan.place(feed)] += dot(weights, deltas);
