@@ -66,7 +66,8 @@ impl<'a> TrainingOptions<'a> {
         /// The passes over the data: 30.
         max_epochs(epochs: usize) => epochs = epochs;
         /// The most samples in a batch: 128. Each epoch deals all its samples into batches of even
-        /// size, so 4250 samples make 34 batches of 125. A multiple of 16 is fastest.
+        /// size, so 4250 samples make 34 batches of 125. For small images a multiple of 16 is
+        /// fastest.
         mini_batch_size(samples: usize) => batch_size = samples;
         /// The λ of λ·w, which is added to the gradient of every learnable but the biases: 1e-4.
         l2_regularization(factor: f64) => l2 = factor;

@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 ///
 /// A row does not depend on the other samples, to the bit. An output that is an image is flattened,
 /// with its channels running fastest. The work is shared among the threads of rayon's pool.
+///
+/// The network keeps the tables and buffers of its first prediction for the next.
 pub fn minibatchpredict(
     net: &DeepNetwork,
     x: &ArrayRef<f32, impl Dimension>,

@@ -188,16 +188,21 @@ fn every_sample_is_trained_on() -> Result<()> {
 fn a_seed_gives_the_same_bits_on_any_threads() -> Result<()> {
     let (digits, mut layers) = (rotated_digits(100, 1), digits_layers());
     layers.insert(5, dropout_layer(0.2));
-    let net = dlnetwork(layers)?;
-    let train = |threads: usize, seed: u64| {
-        let options = options(Solver::Adam, 1).mini_batch_size(50).threads(threads).seed(seed);
-        let trained = trainnet(&digits.images, &digits.angles, &net, Loss::Mse, options);
-        trained.unwrap().0
-    };
-    let alone = train(1, 1);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    assert_eq!(alone, pool.scope(|_| train(3, 1)));
-    assert_ne!(alone, train(1, 2));
+    // The wide one runs with channels in the lanes.
+    let wide =
+        [layers[0], convolution2d_layer(1, 64), relu_layer(), convolution2d_layer(3, 16).stride(3)];
+    for layers in [layers, [&wide[..], &[dropout_layer(0.2), fully_connected_layer(1)]].concat()] {
+        let net = dlnetwork(layers)?;
+        let train = |threads: usize, seed: u64| {
+            let options = options(Solver::Adam, 1).mini_batch_size(50).threads(threads).seed(seed);
+            let trained = trainnet(&digits.images, &digits.angles, &net, Loss::Mse, options);
+            trained.unwrap().0
+        };
+        let alone = train(1, 1);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        assert_eq!(alone, pool.scope(|_| train(3, 1)));
+        assert_ne!(alone, train(1, 2));
+    }
     Ok(())
 }
 

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::direct::Direct;
 use super::panels::{PANEL, Panels};
-use super::winograd::{self, Winograd};
+use super::parts::winograd_cost;
+use super::winograd::Winograd;
 use super::{Filters, Lanes, Layout, Operands, Places, floor};
 use crate::kernel::simd::Aligned;
 
@@ -29,9 +30,9 @@ impl Convolution {
     /// channels to fill the lanes.
     pub fn new(layout: Layout, filters: Filters, relu: bool, first: bool) -> Self {
         let mut input = layout.places(filters.input.plane());
-        let method = if winograd::cost(filters).is_some() {
+        let method = if winograd_cost(filters).is_some() {
             let winograd = Winograd::new(layout, filters, 16);
-            let weights = Aligned::zeros(winograd.sums.panels.len());
+            let weights = Aligned::zeros(winograd.panels().len());
             Method::Winograd(winograd.into(), weights)
         } else {
             if first && layout.lanes == Lanes::Channels {
@@ -46,7 +47,7 @@ impl Convolution {
     pub fn cycles(layout: Layout, filters: Filters) -> f64 {
         let (Filters { output, .. }, fan_in) = (filters, filters.panels().fan_in());
         let each =
-            winograd::cost(filters).map_or(fan_in as f64, |cost| cost / output.values() as f64);
+            winograd_cost(filters).map_or(fan_in as f64, |cost| cost / output.values() as f64);
         let vectors = match layout.lanes {
             Lanes::Samples => output.area() * output.channels.next_multiple_of(4),
             // With very few pixels it waits for the weights.
@@ -111,7 +112,7 @@ impl Adjoint {
         // Longer runs give the gradient longer sums, but leave the cache.
         let terms = if layout.lanes == Lanes::Samples { 96 } else { 32 };
         let winograd = fast.then(|| Winograd::new(layout, filters, terms));
-        let panels = winograd.as_ref().map_or(filters.panels(), |winograd| winograd.sums.panels);
+        let panels = winograd.as_ref().map_or(filters.panels(), Winograd::panels);
         Self {
             width: layout.width,
             panels: filters.panels(),
@@ -128,14 +129,14 @@ impl Adjoint {
     pub fn load(&mut self, forward: &Convolution, weights: &[f32]) {
         let (panels, weights) = match &forward.method {
             Method::Direct(_) => (self.panels, weights),
-            Method::Winograd(winograd, transformed) => (winograd.sums.panels, &transformed[..]),
+            Method::Winograd(winograd, transformed) => (winograd.panels(), &transformed[..]),
         };
         self.transposed.iter_mut().for_each(|to| panels.transpose(self.width, weights, to));
     }
 
     /// The weights that [`apply`](Self::apply) works with: the stored ones or the transformed ones.
     fn working(&self) -> Panels {
-        self.winograd.as_ref().map_or(self.panels, |winograd| winograd.sums.panels)
+        self.winograd.as_ref().map_or(self.panels, Winograd::panels)
     }
 
     /// The length of a partial gradient.
@@ -154,7 +155,7 @@ impl Adjoint {
         if let Some(winograd) = &self.winograd {
             let (weights, input) =
                 ((!self.deferred).then_some((x, partial)), self.transposed.as_deref());
-            return winograd.backward(dy, weights, input.zip(Some(dx)), self.biased, scratch);
+            return winograd.go_back(dy, weights, input.zip(Some(dx)), self.biased, scratch);
         }
         if !self.deferred {
             self.add_directly(&[[x, dy]], 0..self.panels.filters, partial, &mut scratch[0]);

@@ -10,6 +10,7 @@ mod finish;
 mod geometry;
 mod layout;
 mod panels;
+mod parts;
 mod pointwise;
 mod product;
 mod sums;

@@ -4,6 +4,7 @@
 //! with the last row of Bᵀ and the last column of Aᵀ negated). This smallest form has only the
 //! factors 1 and ½, so it rounds about as the plain sum does.
 
+use std::array::from_fn;
 use std::ops::{Add, Sub};
 
 use pulp::Simd;
@@ -14,12 +15,15 @@ use crate::kernel::simd::with_simd;
 /// Where the vectors of a square lie, counted from the start of a plane.
 pub type Square<const N: usize> = [[u32; N]; N];
 
-/// In a square, a vector that is read as zero and is not written.
-pub const ABSENT: u32 = u32::MAX;
+/// A vector with no place is read as zero and is not written.
+pub fn square<const N: usize>(place: impl Fn(usize, usize) -> Option<usize>) -> Square<N> {
+    from_fn(|i| from_fn(|j| place(i, j).map_or(u32::MAX, |at| at as u32)))
+}
 
-/// The same `squares` on each of some planes, which start `step` vectors apart.
+/// The same `squares` on each of some `planes`, which start `step` vectors apart.
 pub struct Squares<'a, T, const N: usize> {
     pub values: T,
+    pub planes: usize,
     pub step: usize,
     pub squares: &'a [Square<N>],
 }
@@ -66,7 +70,6 @@ macro_rules! transform {
     ) => {
         $(#[$doc])*
         pub fn $name(
-            planes: usize,
             from: Squares<&[f32], $from>,
             to: Squares<&mut [f32], $to>
             $(, $extra: f32)?
@@ -79,13 +82,12 @@ macro_rules! transform {
             #[allow(clippy::needless_range_loop, reason = "squares are read by rows and by columns")]
             fn run<S: Simd>(
                 simd: S,
-                planes: usize,
                 from: Squares<&[f32], $from>,
                 to: Squares<&mut [f32], $to>
                 $(, $extra: f32)?
             ) {
                 let zero = Vector(simd, simd.splat_f32s(0.0));
-                for plane in 0..planes {
+                for plane in 0..from.planes {
                     let source = &vectors::<S>(from.values)[plane * from.step..];
                     let target = &mut vectors_mut::<S>(to.values)[plane * to.step..];
                     for (reads, writes) in from.squares.iter().zip(to.squares) {
@@ -112,7 +114,7 @@ macro_rules! transform {
                     }
                 }
             }
-            with_simd!(|simd| run(simd, planes, from, to $(, $extra)?));
+            with_simd!(|simd| run(simd, from, to $(, $extra)?));
         }
     };
 }
