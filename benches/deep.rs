@@ -1,129 +1,97 @@
-//! Milliseconds for a training epoch of four convolutional networks, and for predicting as many images.
+//! Seconds for each sample in training, in batch prediction and alone, on one thread and on two.
 //!
 //!     cargo bench --bench deep [-- NETWORK...]
 //!
-//! Each line is JSON. `peers/deep.py` sets the figures beside PyTorch's.
+//! Each line is JSON. `peers/deep.py` sets the figures beside those of PyTorch and ONNX Runtime.
 
-use std::time::Instant;
+#[path = "support/workloads.rs"]
+mod workloads;
 
+use serde_json::json;
 use shallownet::deep::*;
-use shallownet::ndarray::{Array2, Array4};
+use shallownet::ndarray::{ArrayD, Axis};
+use workloads::{arguments, best_seconds};
 
-fn block(size: usize, filters: usize) -> Vec<DeepLayer> {
-    let convolution = convolution2d_layer(size, filters).padding(Padding::Same);
-    vec![convolution, batch_normalization_layer(), relu_layer()]
-}
+/// Each with its name and the samples of an epoch.
+fn networks() -> [(&'static str, usize, Vec<Vec<DeepLayer>>); 7] {
+    let image = |side, channels| vec![image_input_layer([side, side, channels])];
+    let block = |size: usize, filters, stride: usize| {
+        let convolution = convolution2d_layer(size, filters).stride(stride).padding(size / 2);
+        vec![convolution, batch_normalization_layer(), relu_layer()]
+    };
+    let pooled = |filters, pool: DeepLayer| [block(3, filters, 1), vec![pool]].concat();
+    let halving =
+        |size: usize, filters| vec![convolution2d_layer(size, filters).stride(2), relu_layer()];
+    let full = |units, activation| vec![fully_connected_layer(units), activation];
+    let last = |units| vec![fully_connected_layer(units)];
+    let (mean, max) = (average_pooling2d_layer(2).stride(2), max_pooling2d_layer(2).stride(2));
+    let (relu, tanh) = (relu_layer(), tanh_layer());
 
-/// The samples of an epoch, and the layers.
-fn network(name: &str) -> (usize, Vec<DeepLayer>) {
-    let average = || vec![average_pooling2d_layer(2).stride(2)];
-    let max = || vec![max_pooling2d_layer(2).stride(2)];
-    let (samples, parts) = match name {
-        "digits" => (
-            4250,
-            vec![
-                vec![image_input_layer([28, 28, 1])],
-                block(3, 8),
-                average(),
-                block(3, 16),
-                average(),
-                block(3, 32),
-                block(3, 32),
-                vec![fully_connected_layer(1)],
-            ],
-        ),
-        "colour" => (
-            1024,
-            vec![
-                vec![image_input_layer([32, 32, 3])],
-                block(3, 32),
-                max(),
-                block(3, 64),
-                max(),
-                block(3, 64),
-                max(),
-                vec![dropout_layer(0.2), fully_connected_layer(10), softmax_layer()],
-            ],
-        ),
-        "lenet" => (
+    let digits = [pooled(8, mean), pooled(16, mean), block(3, 32, 1), block(3, 32, 1)].concat();
+    let colour = [32, 64, 64].map(|filters| pooled(filters, max)).concat();
+    let large = [16, 32, 64].map(|filters| pooled(filters, max)).concat();
+    let lenet = vec![
+        convolution2d_layer(5, 6).padding(2),
+        tanh,
+        mean,
+        convolution2d_layer(5, 16),
+        tanh,
+        mean,
+    ];
+    let strided = [halving(5, 24), halving(5, 36), halving(3, 48)].concat();
+    let seven = [block(7, 32, 2), vec![max], block(7, 32, 1), vec![mean]].concat();
+    [
+        ("digits", 1024, vec![image(28, 1), digits, last(1)]),
+        ("colour", 256, vec![image(32, 3), colour, last(10)]),
+        ("large", 32, vec![image(128, 3), large, last(1)]),
+        ("lenet", 1024, vec![image(28, 1), lenet, full(120, tanh), full(84, tanh), last(10)]),
+        ("strided", 256, vec![image(64, 3), strided, full(100, relu), last(1)]),
+        ("seven", 128, vec![image(64, 3), seven, last(1)]),
+        (
+            "dense",
             4096,
-            vec![
-                vec![image_input_layer([28, 28, 1])],
-                vec![convolution2d_layer(5, 6).padding(2), tanh_layer()],
-                average(),
-                vec![convolution2d_layer(5, 16), tanh_layer()],
-                average(),
-                vec![
-                    fully_connected_layer(120),
-                    tanh_layer(),
-                    fully_connected_layer(84),
-                    tanh_layer(),
-                ],
-                vec![fully_connected_layer(10), softmax_layer()],
-            ],
+            vec![vec![feature_input_layer(784)], full(256, relu), full(128, relu), last(10)],
         ),
-        "strided" => (
-            1024,
-            vec![
-                vec![image_input_layer([64, 64, 3])],
-                vec![convolution2d_layer(5, 24).stride(2), relu_layer()],
-                vec![convolution2d_layer(5, 36).stride(2), relu_layer()],
-                vec![convolution2d_layer(3, 48).stride(2), relu_layer()],
-                vec![fully_connected_layer(100), relu_layer(), fully_connected_layer(1)],
-            ],
-        ),
-        _ => panic!("there is no network called {name}"),
-    };
-    (samples, parts.concat())
+    ]
 }
 
-fn best_ms(repeats: usize, mut run: impl FnMut()) -> f64 {
-    let time = |_| {
-        let start = Instant::now();
-        run();
-        1e3 * start.elapsed().as_secs_f64()
-    };
-    (0..repeats).map(time).fold(f64::INFINITY, f64::min)
-}
-
-fn measure(name: &str, threads: usize) -> shallownet::Result<()> {
-    let (samples, layers) = network(name);
-    let net = dlnetwork(layers)?;
-    let (size, outputs) = (net.input_size(), net.output_size()[0]);
-    let mut bits = 1_u32;
-    let mut noise = || {
-        bits = bits.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        (bits >> 8) as f32 / (1 << 24) as f32
-    };
-    let x = Array4::from_shape_simple_fn((samples, size[0], size[1], size[2]), &mut noise);
-    let target =
-        |(row, column)| if outputs == 1 { noise() } else { (row % outputs == column).into() };
-    let t = Array2::from_shape_fn((samples, outputs), target);
-    let loss = if outputs == 1 { Loss::Mse } else { Loss::CrossEntropy };
-
-    let options = training_options(Solver::Sgdm).initial_learn_rate(1e-4).max_epochs(4).seed(1);
-    let (net, info) = trainnet(&x, &t, &net, loss, options)?;
+fn measure(name: &str, samples: usize, untrained: &DeepNetwork) -> shallownet::Result<()> {
+    let mut values = (0..1009).map(|i| (i * i % 1009) as f32 / 1009.0).cycle();
+    let [x, t] = [untrained.input_size(), untrained.output_size()].map(|size| {
+        ArrayD::from_shape_simple_fn([vec![samples], size].concat(), || {
+            values.next().expect("it cycles")
+        })
+    });
+    let options = training_options(Solver::Sgdm).initial_learn_rate(1e-5).max_epochs(4).seed(1);
+    let (net, info) = trainnet(&x, &t, untrained, Loss::Mse, options)?;
     assert_eq!(info.epochs.len(), 4, "{}", info.stop);
-    let epochs = info.epochs.windows(2).map(|pair| 1e3 * (pair[1].seconds - pair[0].seconds));
-    let train = epochs.fold(f64::INFINITY, f64::min);
-    let all = best_ms(3, || drop(minibatchpredict(&net, &x).expect("it predicts")));
-    let image = x.index_axis(shallownet::ndarray::Axis(0), 0);
-    let one = best_ms(20, || drop(predict(&net, &image).expect("it predicts")));
-    println!(
-        r#"{{"network": "{name}", "threads": {threads}, "samples": {samples}, "train": {train:.2}, "predict": {all:.2}, "one": {one:.3}}}"#
-    );
+    let epochs = info.epochs.windows(2).map(|pair| pair[1].seconds - pair[0].seconds);
+    let (sample, onnx) =
+        (x.index_axis(Axis(0), 0), format!("{}/{name}.onnx", env!("CARGO_TARGET_TMPDIR")));
+    net.export_onnx(&onnx)?;
+    let figures = json!({
+        "network": name,
+        "threads": rayon::current_num_threads(),
+        "samples": samples,
+        "train": epochs.fold(f64::INFINITY, f64::min) / samples as f64,
+        "predict": best_seconds(0.05, || minibatchpredict(&net, &x).expect("it predicts").nrows()),
+        "one": best_seconds(0.01, || predict(&net, &sample).map(|_| 1).expect("it predicts")),
+        "onnx": onnx,
+        "model": untrained,
+    });
+    println!("{figures}");
     Ok(())
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut names: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    if names.is_empty() {
-        names = ["digits", "colour", "lenet", "strided"].map(String::from).into();
-    }
-    for name in &names {
-        for threads in [1, 2] {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-            pool.install(|| measure(name, threads))?;
+    let chosen = arguments();
+    for (name, samples, layers) in networks() {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            let net = dlnetwork(layers.concat())?;
+            for threads in [1, 2] {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+                pool.install(|| measure(name, samples, &net))?;
+            }
         }
     }
     Ok(())

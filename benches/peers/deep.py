@@ -1,98 +1,101 @@
-"""Times the networks of benches/deep.rs beside PyTorch, and prints the table of docs/images.md.
+"""Times the networks of benches/deep.rs beside PyTorch and ONNX Runtime, for the table of docs/images.md.
 
-    DIR/mkl/bin/python benches/peers/deep.py [--ours EXECUTABLE] [NETWORK...]
-
-PyTorch runs in both its memory layouts and the faster counts. It is spared shuffling and gathering
-its batches, and predicts with batch normalisation folded into the convolutions, in the fastest of
-three batch sizes.
+DIR/mkl/bin/pip install onnxruntime
+DIR/mkl/bin/python benches/peers/deep.py [--ours EXECUTABLE] [NETWORK...]
 """
 
 import argparse
 import json
 import subprocess
-import time
-from collections.abc import Callable
+from functools import partial
+from typing import Any
 
+import numpy as np
+import onnxruntime
 import torch
 from torch import nn
-from torch.nn.utils import fuse_conv_bn_eval
+from torch_jobs import Job, fastest, prediction, seconds, training
 
 BATCH = 128
-# PyTorch's time for each sample is taken over at most this many.
-TIMED = 4 * BATCH
 
 
-def block(channels: int, filters: int) -> list[nn.Module]:
-    return [nn.Conv2d(channels, filters, 3, padding=1), nn.BatchNorm2d(filters), nn.ReLU(inplace=True)]
-
-
-def network(name: str) -> tuple[tuple[int, int, int], list[nn.Module]]:
-    """The size of an image and the layers. Softmax is part of the loss."""
-    average, largest, relu = nn.AvgPool2d(2), nn.MaxPool2d(2), nn.ReLU(inplace=True)
-    return {
-        "digits": ((1, 28, 28), [
-            *block(1, 8), average, *block(8, 16), average, *block(16, 32), *block(32, 32),
-            nn.Flatten(), nn.Linear(32 * 7 * 7, 1),
-        ]),
-        "colour": ((3, 32, 32), [
-            *block(3, 32), largest, *block(32, 64), largest, *block(64, 64), largest,
-            nn.Flatten(), nn.Dropout(0.2), nn.Linear(64 * 4 * 4, 10),
-        ]),
-        "lenet": ((1, 28, 28), [
-            nn.Conv2d(1, 6, 5, padding=2), nn.Tanh(), average, nn.Conv2d(6, 16, 5), nn.Tanh(), average,
-            nn.Flatten(), nn.Linear(400, 120), nn.Tanh(), nn.Linear(120, 84), nn.Tanh(), nn.Linear(84, 10),
-        ]),
-        "strided": ((3, 64, 64), [
-            nn.Conv2d(3, 24, 5, 2), relu, nn.Conv2d(24, 36, 5, 2), relu, nn.Conv2d(36, 48, 3, 2), relu,
-            nn.Flatten(), nn.Linear(48 * 6 * 6, 100), relu, nn.Linear(100, 1),
-        ]),
-    }[name]  # fmt: skip
-
-
-def folded(model: nn.Sequential) -> nn.Sequential:
+def translate(saved: list[Any]) -> tuple[list[nn.Module], list[int]]:
+    """PyTorch's layers and the size of a sample, from the layers of a model file."""
+    (first,) = saved[0].values()
+    size = (
+        [first["size"][i] for i in (2, 0, 1)]
+        if "size" in first
+        else [first["features"]]
+    )
     layers: list[nn.Module] = []
-    for layer in model.eval():
-        if isinstance(layer, nn.BatchNorm2d) and isinstance(layers[-1], nn.Conv2d):
-            layers[-1] = fuse_conv_bn_eval(layers[-1], layer)
-        else:
-            layers.append(layer)
-    return nn.Sequential(*layers)
+    for layer in saved[1:]:
+        match layer:
+            case {"convolution": {"filters": filters, "window": window}}:
+                padding = window["padding"]["sides"][0]
+                layers.append(
+                    nn.LazyConv2d(filters, window["size"], window["stride"], padding)
+                )
+            case {"average_pooling": window}:
+                layers.append(nn.AvgPool2d(window["size"], window["stride"]))
+            case {"max_pooling": window}:
+                layers.append(nn.MaxPool2d(window["size"], window["stride"]))
+            case {"fully_connected": {"outputs": outputs}}:
+                flat = len(size) == 1 or any(
+                    isinstance(earlier, nn.Flatten) for earlier in layers
+                )
+                layers += [nn.Flatten()] * (not flat) + [nn.LazyLinear(outputs)]
+            case name:
+                plain = {
+                    "batch_normalization": nn.LazyBatchNorm2d(),
+                    "relu": nn.ReLU(inplace=True),
+                    "tanh": nn.Tanh(),
+                }
+                layers.append(plain[name])
+    return layers, size
 
 
-def best_ms(run: Callable[..., None], *arguments: int) -> float:
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        run(*arguments)
-        times.append(time.perf_counter() - start)
-    return 1e3 * min(times)
+def runtime(path: str, threads: int, samples: int) -> Job:
+    """ONNX Runtime on our export, in its fastest size of batch."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(
+        path, options, providers=["CPUExecutionProvider"]
+    )
+    x = np.random.default_rng(0).random(
+        [samples, *session.get_inputs()[0].shape[1:]], np.float32
+    )
+
+    def run(batch: int, count: int) -> object:
+        return [
+            session.run(None, {"x": x[start : start + batch]})
+            for start in range(0, count, batch)
+        ]
+
+    return fastest(
+        [partial(run, batch) for batch in {min(n, samples) for n in (1, 16, BATCH)}],
+        samples,
+        BATCH,
+    )
 
 
-def pytorch(name: str, layout: torch.memory_format) -> dict[str, float]:
-    """Milliseconds for each sample."""
-    size, layers = network(name)
-    model = nn.Sequential(*layers).to(memory_format=layout)  # type: ignore[call-overload]
-    x, outputs = torch.rand(TIMED, *size).to(memory_format=layout), model[-1].out_features
-    t = torch.rand(TIMED, 1) if outputs == 1 else torch.arange(TIMED) % outputs
-    loss = nn.MSELoss() if outputs == 1 else nn.CrossEntropyLoss()
-    sgdm = torch.optim.SGD(model.parameters(), 1e-4, momentum=0.9, weight_decay=1e-4)
-
-    def train() -> None:
-        for inputs, targets in zip(x.split(BATCH), t.split(BATCH)):
-            sgdm.zero_grad()
-            loss(model(inputs), targets).backward()
-            sgdm.step()
-
-    figures = {"train": best_ms(train) / TIMED}
-    frozen = folded(model).to(memory_format=layout)  # type: ignore[call-overload]
-
-    @torch.inference_mode()
-    def predict(batch: int, samples: int) -> None:
-        for inputs in x[:samples].split(batch):
-            frozen(inputs)
-
-    figures["predict"] = min(best_ms(predict, batch, TIMED) for batch in (32, BATCH, TIMED)) / TIMED
-    return figures | {"one": best_ms(predict, 1, 20) / 20}
+def row(ours: dict[str, Any]) -> list[str]:
+    torch.set_num_threads(ours["threads"])
+    model, samples = translate(ours["model"]["layers"]), ours["samples"]
+    sgdm = partial(torch.optim.SGD, lr=1e-5, momentum=0.9, weight_decay=1e-4)
+    peers = {"train": [seconds(training(*model, samples, BATCH, sgdm)) / samples]}
+    for task, count, repeats in ("predict", samples, 3), ("one", 1, 50):
+        theirs = seconds(prediction(*model, count), repeats)
+        peers[task] = [
+            theirs / count,
+            seconds(runtime(ours["onnx"], ours["threads"], count), repeats) / count,
+        ]
+    cells = [ours["network"], str(ours["threads"])]
+    for task, times in peers.items():
+        cells += [
+            f"{float(f'{1e6 * ours[task]:.3g}'):g}",
+            *(f"{time / ours[task]:.1f}×" for time in times),
+        ]
+    return cells
 
 
 def main() -> None:
@@ -100,19 +103,20 @@ def main() -> None:
     parser.add_argument("--ours", help="the benchmark, if it is already built")
     parser.add_argument("networks", nargs="*")
     arguments = parser.parse_args()
-    command = [arguments.ours] if arguments.ours else ["cargo", "bench", "--quiet", "--bench", "deep", "--"]
-    lines = subprocess.check_output(command + arguments.networks, text=True).splitlines()
-    print("| network | threads | epoch | PyTorch | lead | prediction | PyTorch | lead | one image | PyTorch |")
+    command = (
+        [arguments.ours]
+        if arguments.ours
+        else ["cargo", "bench", "--quiet", "--bench", "deep", "--"]
+    )
+    lines = subprocess.check_output(
+        command + arguments.networks, text=True
+    ).splitlines()
+    print(
+        "| Network | Threads | Training | PyTorch | Prediction | PyTorch | ORT | One sample | PyTorch | ORT |"
+    )
     print("|---" * 10 + "|")
-    for ours in map(json.loads, lines):
-        torch.set_num_threads(ours["threads"])
-        layouts = [pytorch(ours["network"], layout) for layout in (torch.contiguous_format, torch.channels_last)]
-        peer = {task: min(figures[task] for figures in layouts) for task in layouts[0]}
-        cells = [ours["network"], ours["threads"]]
-        for task in "train", "predict":
-            theirs = peer[task] * ours["samples"]
-            cells += [f"{ours[task]:.0f}", f"{theirs:.0f}", f"**{theirs / ours[task]:.1f}×**"]
-        print("|", " | ".join(map(str, [*cells, f"{ours['one']:.2f}", f"{peer['one']:.2f}"])), "|", flush=True)
+    for line in lines:
+        print("|", " | ".join(row(json.loads(line))), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@
 
 mod exporting;
 mod harness;
+mod images;
 mod plotting;
 mod reading;
 mod running;
@@ -19,6 +20,7 @@ fn main() {
     let survey = harness::Survey::from_arguments();
     training::rows(&survey);
     running::rows(&survey);
+    images::rows(&survey);
     reading::rows(&survey);
     plotting::rows(&survey);
     exporting::rows(&survey);
