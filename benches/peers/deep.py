@@ -7,6 +7,7 @@ DIR/mkl/bin/python benches/peers/deep.py [--ours EXECUTABLE] [NETWORK...]
 import argparse
 import json
 import subprocess
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from torch import nn
 from torch_jobs import Job, fastest, prediction, seconds, training
 
 BATCH = 128
+ROUNDS = 3
 
 
 def translate(saved: list[Any]) -> tuple[list[nn.Module], list[int]]:
@@ -78,24 +80,18 @@ def runtime(path: str, threads: int, samples: int) -> Job:
     )
 
 
-def row(ours: dict[str, Any]) -> list[str]:
+def measure(ours: dict[str, Any]) -> list[float]:
+    """Seconds for each sample, in the order of the table."""
     torch.set_num_threads(ours["threads"])
     model, samples = translate(ours["model"]["layers"]), ours["samples"]
     sgdm = partial(torch.optim.SGD, lr=1e-5, momentum=0.9, weight_decay=1e-4)
-    peers = {"train": [seconds(training(*model, samples, BATCH, sgdm)) / samples]}
-    for task, count, repeats in ("predict", samples, 3), ("one", 1, 50):
-        theirs = seconds(prediction(*model, count), repeats)
-        peers[task] = [
-            theirs / count,
-            seconds(runtime(ours["onnx"], ours["threads"], count), repeats) / count,
-        ]
-    cells = [ours["network"], str(ours["threads"])]
-    for task, times in peers.items():
-        cells += [
-            f"{float(f'{1e6 * ours[task]:.3g}'):g}",
-            *(f"{time / ours[task]:.1f}×" for time in times),
-        ]
-    return cells
+    times = [ours["train"], seconds(training(*model, samples, BATCH, sgdm)) / samples]
+    for task, count, repeats in ("predict", samples, 2), ("one", 1, 50):
+        times += [ours[task], seconds(prediction(*model, count), repeats) / count]
+        times.append(
+            seconds(runtime(ours["onnx"], ours["threads"], count), repeats) / count
+        )
+    return times
 
 
 def main() -> None:
@@ -108,15 +104,26 @@ def main() -> None:
         if arguments.ours
         else ["cargo", "bench", "--quiet", "--bench", "deep", "--"]
     )
-    lines = subprocess.check_output(
-        command + arguments.networks, text=True
-    ).splitlines()
+    # On a shared machine the speed drifts, so each side counts at its best.
+    rounds = defaultdict(list)
+    for _ in range(ROUNDS):
+        for ours in map(
+            json.loads,
+            subprocess.check_output(command + arguments.networks).splitlines(),
+        ):
+            rounds[ours["network"], ours["threads"]].append(measure(ours))
     print(
         "| Network | Threads | Training | PyTorch | Prediction | PyTorch | ORT | One sample | PyTorch | ORT |"
     )
     print("|---" * 10 + "|")
-    for line in lines:
-        print("|", " | ".join(row(json.loads(line))), "|", flush=True)
+    for name, times in rounds.items():
+        cells = list(name)
+        for own, *theirs in np.split(np.min(times, axis=0), [2, 5]):
+            cells += [
+                f"{float(f'{1e6 * own:.3g}'):g}",
+                *(f"{time / own:.1f}×" for time in theirs),
+            ]
+        print("|", " | ".join(map(str, cells)), "|")
 
 
 if __name__ == "__main__":

@@ -136,7 +136,7 @@ fn wide_convolutions_match() {
         (16, [4, 8], 35, ([3, 3], [1, 1], [0, 2, 0, 0])),
         (1, [26, 23], 19, ([5, 5], [2, 2], [2; 4])),
         (16, [11, 11], 17, ([5, 5], [2, 2], [0; 4])),
-        (15, [8, 12], 18, ([7, 4], [1, 1], [1, 1, 0, 1])),
+        (15, [8, 12], 22, ([7, 4], [1, 1], [1, 1, 0, 1])),
     ] {
         let layers = [Conv(channels + 2, POINT), Conv(channels, window), Relu, Full(1)];
         check(samples, [size[0], size[1], 1], &layers, Loss::Mse);

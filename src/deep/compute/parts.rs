@@ -29,7 +29,7 @@ fn uses(taps: &Taps, i: usize) -> bool {
 /// The multiply-adds that one sample is worth in Winograd's form, if the plain sum has clearly more.
 pub fn winograd_cost(filters: Filters) -> Option<f64> {
     // The time of the transforms for each channel of a patch, in multiply-adds.
-    const INPUT: f64 = 60.0;
+    const INPUT: f64 = 80.0;
     const OUTPUT: f64 = 100.0;
     let Filters { input, output, window } = filters;
     let (mut patches, mut parts, mut slots, mut reads) = (1.0, 1.0, 1.0, 1.0);

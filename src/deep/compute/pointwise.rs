@@ -4,7 +4,7 @@ use std::f32::consts::LOG2_E;
 
 use pulp::{Simd, bytemuck};
 
-use super::{PANEL, vectors, vectors_mut};
+use super::{vectors, vectors_mut};
 use crate::kernel::simd::with_simd;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,21 +96,18 @@ pub fn pass_positive(y: &[f32], slopes: &mut [f32]) {
 }
 
 /// Adds `factor` times the `weights` to their `gradient`, and returns the sum of its squares. Both
-/// are whole rows of panels.
+/// are whole vectors.
 pub fn add_decay(factor: f32, weights: &[f32], gradient: &mut [f32]) -> f32 {
-    let mut squares = [0.0; PANEL];
-    with_simd!(|_simd| {
-        let rows = gradient.as_chunks_mut::<PANEL>().0.iter_mut();
-        let mut sums = squares;
-        for (gradient, weights) in rows.zip(weights.as_chunks::<PANEL>().0) {
-            for i in 0..PANEL {
-                gradient[i] += factor * weights[i];
-                sums[i] += gradient[i] * gradient[i];
-            }
+    #[inline(always)]
+    fn run<S: Simd>(simd: S, factor: f32, weights: &[f32], gradient: &mut [f32]) -> f32 {
+        let (factor, mut squares) = (simd.splat_f32s(factor), simd.splat_f32s(0.0));
+        for (slope, &weight) in vectors_mut::<S>(gradient).iter_mut().zip(vectors::<S>(weights)) {
+            *slope = simd.mul_add_e_f32s(factor, weight, *slope);
+            squares = simd.add_f32s(squares, simd.mul_f32s(*slope, *slope));
         }
-        squares = sums;
-    });
-    squares.iter().sum()
+        simd.reduce_sum_f32s(squares)
+    }
+    with_simd!(|simd| run(simd, factor, weights, gradient))
 }
 
 pub fn all_finite(values: &[f32]) -> bool {
