@@ -82,5 +82,10 @@ pub mod prelude {
 
 /// The manual's examples run as tests.
 #[cfg(all(doctest, feature = "datasets"))]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/fitting.md"), include_str!("../docs/best-model.md"), include_str!("../docs/classification.md"), include_str!("../docs/time-series.md"), include_str!("../docs/trainers.md"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/fitting.md")]
+#[doc = include_str!("../docs/time-series.md")]
+#[doc = include_str!("../docs/classification.md")]
+#[doc = include_str!("../docs/trainers.md")]
+#[doc = include_str!("../docs/best-model.md")]
 struct Manual;

@@ -49,3 +49,7 @@ pub use predict::{minibatchpredict, predict, testnet};
 pub use train::trainnet;
 
 pub use crate::train::{Epoch, RateSchedule, Shuffle, Solver, Stop};
+
+#[cfg(all(doctest, feature = "datasets", feature = "plot"))]
+#[doc = include_str!("../../docs/images.md")]
+struct Manual;

@@ -113,11 +113,9 @@ mod tests {
 
     #[test]
     fn arabic_is_joined_and_runs_from_the_right() {
-        // "Heat", and the forms that its letters take, forced to run from the left.
-        let forms = "\u{202d}\u{fe93}\u{fead}\u{fe8d}\u{feae}\u{fea3}";
-        let [found, expected] = ["حرارة", forms].map(|text| FONT.outline(text).0.finish().unwrap());
-        assert_eq!(found.len(), expected.len());
-        // Kerning may move the letters a little.
-        assert!(found.points().iter().zip(expected.points()).all(|(a, b)| a.distance(*b) < 0.2));
+        let points = |text| FONT.outline(text).0.finish().unwrap().points().to_vec();
+        // Hah and beh, and the forms that they take beside each other.
+        assert_eq!(points("حب"), points("\u{fea3}\u{fe90}"));
+        assert!(points("حب").starts_with(&points("\u{fe90}")));
     }
 }
