@@ -54,7 +54,7 @@ fn models(survey: &Survey) {
         let (model, x) = (ensemble(1, [500, 8, 40]), workload(samples, &[500, 1]).0);
         move || model.jacobian(&x).expect("it runs")
     });
-    survey.row("`importance`, 4000 samples, n-8-2: inputs", [5, 50, 500], |inputs| {
+    survey.row("`importance`, 4000 samples, n-8-2: inputs", [2, 20, 200], |inputs| {
         let (model, x) = (ensemble(1, [inputs, 8, 2]), workload(4000, &[inputs, 1]).0);
         move || model.importance(&x).expect("it runs")
     });

@@ -124,8 +124,10 @@ pub(crate) fn importance_of_series(
 }
 
 fn samples(members: &[Network], inputs: usize) -> usize {
-    let weights: usize = members.iter().map(Network::num_weights).sum();
-    ((MOST_WORK / (weights as f64 * inputs as f64)) as usize).clamp(64, SAMPLES)
+    // Reading and scaling an input takes about as long as this many multiply-adds.
+    const READING: usize = 40;
+    let work: usize = members.iter().map(|net| net.num_weights() + READING * inputs).sum();
+    ((MOST_WORK / (work as f64 * inputs as f64)) as usize).clamp(64, SAMPLES)
 }
 
 /// Replaces each input of `x` in turn by that of `others`.
