@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ WORKLOADS = {
     "multi-output": (5000, "10-25-6", 0.1),
     "few-samples": (200, "50-30-1", 0.0025),
 }
+ROUNDS = 3
 ELMAN_STEPS = {"elman-100": 100, "elman-2000": 2000}
 
 
@@ -52,6 +54,12 @@ def peers(folder: Path, blas: str, *arguments: object) -> dict:
     return run(folder / blas / "bin" / "python", HERE / "lm.py", *arguments)
 
 
+def best_in_turn(*sides: Callable[[], dict]) -> list[dict]:
+    """Each side's lowest figures over rounds, so that a spell of load on the machine hits neither alone."""
+    rounds = [[side() for side in sides] for _ in range(ROUNDS)]
+    return [{key: min(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds)]
+
+
 def write(path: Path, x: np.ndarray, t: np.ndarray) -> None:
     np.savetxt(path, np.hstack([x, t]), "%.17g", ",", header="inputs, then targets")
 
@@ -65,19 +73,21 @@ def compare_static(folder: Path, path: Path, name: str) -> str:
     x, t = workload(samples, shape)
     write(path, x, t)
     goal = share * t.var(axis=0).mean()
-    us = ours("trainers", path, shape, goal)
     others = peers(folder, "mkl", path, shape, 0, "numpy", "torch", *["pyrenn"] * (samples <= 3000))
     others["openblas"] = peers(folder, "openblas", path, shape, 0, "numpy")["numpy"]
     epoch = {peer: figures["epoch"] for peer, figures in others.items()}
     fastest = min(epoch, key=epoch.__getitem__)
     blas, peer = ("openblas", "numpy") if fastest == "openblas" else ("mkl", fastest)
-    to_goal = peers(folder, blas, path, shape, goal, peer)[peer]["to_goal"]
+    us, them = best_in_turn(
+        lambda: ours("trainers", path, shape, goal), lambda: peers(folder, blas, path, shape, goal, peer)[peer]
+    )
+    epoch[fastest] = min(epoch[fastest], them["epoch"])
     return row(
         f"{samples}, {shape}",
         us["lm"],
         *(epoch.get(peer, "") for peer in ("numpy", "openblas", "torch", "pyrenn")),
         f"**{epoch[fastest] / us['lm']:.1f}×**",
-        f"{to_goal / us['to_goal']:.1f}× at {100 * share:g}%",
+        f"{them['to_goal'] / us['to_goal']:.1f}× at {100 * share:g}%",
         *(us[key] for key in ("lm_f64", "lm_2_threads", "lm_missing", "br")),
     )
 
@@ -85,8 +95,10 @@ def compare_static(folder: Path, path: Path, name: str) -> str:
 def compare_elman(folder: Path, path: Path, name: str) -> str:
     x = np.random.default_rng(0).uniform(-1, 1, (ELMAN_STEPS[name], 1))
     write(path, x, np.tanh(x + np.roll(x, 1) * np.roll(x, 2)))
-    us = ours("series", path)["lm"]
-    peer = peers(folder, "mkl", path, "1-10-1", 0, "pyrenn_elman")["pyrenn_elman"]["epoch"]
+    both = best_in_turn(
+        lambda: ours("series", path), lambda: peers(folder, "mkl", path, "1-10-1", 0, "pyrenn_elman")["pyrenn_elman"]
+    )
+    us, peer = both[0]["lm"], both[1]["epoch"]
     return row(f"{len(x)}, Elman", us, "", "", "", peer, f"**{peer / us:.0f}×**", *[""] * 5)
 
 
