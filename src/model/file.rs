@@ -15,7 +15,8 @@ use crate::file::{damaged, parse_model, read_text, write_atomically};
 use crate::graph::Graph;
 
 const FORMAT: &str = "shallownet";
-const VERSION: u64 = 1;
+/// Version 2 only adds optional fields. A file that has none of them is still of version 1.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -63,9 +64,11 @@ struct LayerWeights {
 
 impl ModelFile {
     fn new(members: &[Network], calibration: Option<Calibration>) -> Result<Self> {
+        let is_extended = members.iter().any(|net| !net.earlier_counts.is_empty())
+            || calibration.as_ref().is_some_and(|own| own.free_run.is_some());
         Ok(Self {
             format: FORMAT.into(),
-            version: VERSION,
+            version: if is_extended { VERSION } else { 1 },
             schema: members[0].schema.clone(),
             members: members.iter().map(Network::to_member).collect::<Result<_>>()?,
             calibration,
@@ -110,10 +113,10 @@ impl Ensemble {
 
     fn from_file(file: ModelFile) -> Result<Self> {
         let ModelFile { format, version, schema, members, calibration } = file;
-        if (format.as_str(), version) != (FORMAT, VERSION) {
+        if format != FORMAT || !(1..=VERSION).contains(&version) {
             return Err(Error::option(
                 "format",
-                format!("expected {FORMAT} {VERSION}, found {format} {version}"),
+                format!("expected {FORMAT} 1 to {VERSION}, found {format} {version}"),
             ));
         }
         let network = |member| Network::from_member(member, schema.clone());

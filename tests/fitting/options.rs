@@ -110,7 +110,9 @@ fn samples_that_were_trained_on_stay_out_of_the_test_set_when_more_arrive() {
             let added = Note::SamplesAdded { before: earlier.len(), now: samples };
             assert_eq!(tr.notes.contains(&added), (1..samples).contains(&earlier.len()));
             earlier = tr.split.sets().to_vec();
-            net = Network::from_json(&net.to_json().unwrap()).unwrap();
+            let file = net.to_json().unwrap();
+            assert!(file.contains(if samples == 8 { "\"version\": 1" } else { "\"version\": 2" }));
+            net = Network::from_json(&file).unwrap();
         }
         // 15% of the 192 that came after the first few.
         assert!((28..=30).contains(&net.split().unwrap().count(Set::Test)));
