@@ -270,12 +270,11 @@ impl Objective for Recurrent<'_> {
     fn linearize(&mut self, weights: &[f64], _: Precision, system: &mut GaussNewton) {
         system.own_decay = self.decay;
         let (plan, mut count) = (self.plan, 0);
-        let stride = plan.weights.next_multiple_of(LANES).max(1);
-        let mut rows = Aligned::zeros(GATHERED * stride);
         if let Some(dual) = &mut system.dual {
+            let mut row = vec![0.0; plan.weights];
             self.for_each_row(weights, |root, tangents, output, residual| {
-                tangents.write_row(plan, output, root, &mut rows[..plan.weights]);
-                for (weight, &entry) in rows[..plan.weights].iter().enumerate() {
+                tangents.write_row(plan, output, root, &mut row);
+                for (weight, &entry) in row.iter().enumerate() {
                     dual.jacobian[0].slow_mut(weight)[count] = entry;
                 }
                 dual.residuals[count] = residual;
@@ -285,6 +284,8 @@ impl Objective for Recurrent<'_> {
             return system.finish_dual();
         }
 
+        let stride = plan.weights.next_multiple_of(LANES).max(1);
+        let mut rows = Aligned::zeros(GATHERED * stride);
         system.matrix.clear();
         self.for_each_row(weights, |root, tangents, output, _| {
             if count == GATHERED {

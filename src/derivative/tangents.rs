@@ -17,6 +17,8 @@ pub(super) struct Tangents {
     elapsed: usize,
     /// If only the outputs have rows: the feeds that read their past, and room to backpropagate.
     of_outputs: Option<(Vec<Feed>, Adjoints)>,
+    /// Whether some layer reads a later one. If not, none depends on the weights after its own.
+    loops_back: bool,
     net: Vec<Row>,
     picks: Vec<usize>,
     slopes: Vec<f64>,
@@ -26,6 +28,8 @@ impl Tangents {
     pub fn new(plan: &Plan, engine: &Engine) -> Self {
         let (steps, first) = (Self::steps(plan), Self::first_slot(plan));
         let slots = plan.slots - first;
+        let reads_later =
+            |layer: &PlanLayer| layer.picks.iter().any(|&slot| slot >= layer.outputs().end);
         Self {
             rings: vec![vec![Row::ZERO; steps * slots + 1]; plan.weights.div_ceil(BLOCK)],
             first,
@@ -34,6 +38,7 @@ impl Tangents {
             elapsed: 0,
             of_outputs: (first > plan.given)
                 .then(|| (Self::past_feeds(plan), Adjoints::new(plan, engine, 1))),
+            loops_back: plan.layers.iter().any(reads_later),
             net: vec![Row::ZERO; slots],
             picks: Vec::new(),
             slopes: Vec::new(),
@@ -142,8 +147,9 @@ impl Tangents {
             let values = &weights[layer.weights_of(first..layer.feeds.len())];
             let net = &mut self.net[..layer.units];
             let (mut feed, mut unit) = (0, 0);
-            for (start, ring) in (0..).step_by(BLOCK).zip(&mut self.rings) {
-                let len = padded(BLOCK.min(plan.weights - start));
+            let reach = if self.loops_back { plan.weights } else { layer.weights().end };
+            for (start, ring) in (0..reach).step_by(BLOCK).zip(&mut self.rings) {
+                let len = padded(BLOCK.min(reach - start));
                 combine(
                     net,
                     Weights { values, strides: (1, layer.units) },
